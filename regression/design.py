@@ -1,0 +1,228 @@
+"""A table and a formula to a checked design matrix.
+
+The matrix is never held whole. A design keeps the recipe of each column and builds rows on request,
+so a pass over a million rows works in a buffer that fits the processor's cache.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from regression.arrays import Array
+from regression.errors import InputError
+from regression.formula.syntax import Misplaced, Node, quote
+from regression.formula.terms import MAX_COLUMNS, Model, columns_in, read_formula, resolve, too_wide
+from regression.formula.values import Categories, Learned, Variable, evaluate, numbers, recode
+
+INTERCEPT = "(Intercept)"
+BLOCK_ROWS = 4096
+
+# A model column is a product of parts. A part is a variable and which of its columns or levels to take.
+Part = tuple[str, int]
+Rows = slice | np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    model: Model
+    table: pd.DataFrame
+    names: tuple[str, ...]  # R's name for each model column
+    recipes: tuple[tuple[Part, ...], ...]
+    values: dict[str, Variable]  # on all the table's rows
+    response: Array
+    learned: Learned
+    complete: np.ndarray | None  # positions of the rows in use; None for all
+    dropped: dict[str, int]  # reason -> rows
+
+    @property
+    def n(self) -> int:
+        return len(self.table if self.complete is None else self.complete)
+
+    def positions(self, rows: Rows = slice(None)) -> Rows:
+        """Where the given rows of the model are in the table."""
+        return rows if self.complete is None else self.complete[rows]
+
+    @cached_property
+    def y(self) -> Array:
+        return self.response[self.positions()]
+
+    def block(self, rows: Rows, out: Array | None = None, origin: Array | None = None) -> Array:
+        """[X y] - origin on the given rows, transposed: shape (columns + 1, rows)."""
+        rows = self.positions(rows)
+        y = self.response[rows]
+        out = np.empty((len(self.names) + 1, len(y))) if out is None else out
+        origin = np.zeros(len(out)) if origin is None else origin
+        taken = {
+            name: value.codes[rows] if isinstance(value, Categories) else [x[rows] for x in value]
+            for name, value in self.values.items()
+        }
+        for j, recipe in enumerate(self.recipes):
+            parts = [
+                taken[name][k] if isinstance(taken[name], list) else taken[name] == k for name, k in recipe
+            ]
+            np.subtract(math.prod(parts[1:], start=parts[0]) if parts else 1.0, origin[j], out=out[j])
+        np.subtract(y, origin[-1], out=out[-1])
+        return out
+
+    def blocks(self, origin: Array | None = None) -> Iterator[Array]:
+        """Every row, a block at a time. Each block overwrites the one before."""
+        buffer, height = np.empty((len(self.names) + 1) * min(self.n, BLOCK_ROWS)), len(self.names) + 1
+        for first in range(0, self.n, BLOCK_ROWS):
+            count = min(BLOCK_ROWS, self.n - first)
+            yield self.block(
+                slice(first, first + count), buffer[: height * count].reshape(height, -1), origin
+            )
+
+    def matrix(self, rows: Rows = slice(None)) -> Array:
+        """X on the given rows: shape (rows, columns)."""
+        return self.block(rows)[:-1].T
+
+    def on(self, table: pd.DataFrame) -> "Design":
+        """The same columns, with the fitted transforms and levels, on the complete rows of a new table."""
+        table = checked(table)
+        values: dict[str, Variable] = {}
+        try:
+            for name in self.model.inputs:
+                table[name] = table[resolve(Node("name", name), list(table.columns)).text]
+            for name, node in self.model.used.items():
+                if isinstance(fitted := self.values[name], Categories):
+                    call = node if node.kind == "call" else Node("call", "factor", (node,))
+                    values[name] = known_levels(name, evaluate(call, table, self.learned), fitted.levels)
+                elif node.kind == "name":
+                    values[name] = [numbers(node, table, self.learned)]
+                else:
+                    values[name] = evaluate(node, table, self.learned)
+        except Misplaced as fault:
+            raise InputError(f"The new rows do not fit the model. {fault.message}") from None
+        complete, dropped = complete_rows(values, self.model.used, table)
+        return replace(
+            self,
+            table=table,
+            values=values,
+            response=np.zeros(len(table)),
+            complete=complete,
+            dropped=dropped,
+        )
+
+
+def build_design(formula: str, table: pd.DataFrame) -> Design:
+    table = checked(table)
+    if not isinstance(formula, str):
+        raise InputError('The formula must be text, such as "y ~ x".')
+    model = read_formula(formula, list(table.columns))
+    learned: Learned = {}
+    try:
+        with np.errstate(all="ignore"):
+            response = numbers(model.response, table, learned)
+        values = {name: evaluate(node, table, learned) for name, node in model.used.items()}
+    except Misplaced as fault:
+        raise fault.pointing(formula) from None
+    # As in R, a row goes if it lacks anything the formula mentions, even a column that it subtracts.
+    mentioned = {str(model.response): model.response} | model.variables
+    complete, dropped = complete_rows(values | {str(model.response): [response]}, mentioned, table)
+    if not len(table if complete is None else complete):
+        reasons = "".join(f" {count:,} {reason}." for reason, count in dropped.items())
+        raise InputError(f"There are no complete rows to fit.{reasons}")
+    for name, value in values.items():
+        if isinstance(value, Categories):
+            values[name] = levels_in_use(name, value, complete)
+    names, recipes = model_columns(model, values)
+    return Design(model, table, names, recipes, values, response, learned, complete, dropped)
+
+
+def checked(table: pd.DataFrame) -> pd.DataFrame:
+    """Our own view of the table, with text names. Later edits to the caller's table do not reach it."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"The data must be a pandas DataFrame, not {type(table).__name__}.")
+    table = table.copy(deep=False)
+    if table.columns.inferred_type != "string":
+        table.columns = table.columns.map(str)
+    if not table.columns.is_unique:
+        twice = table.columns[table.columns.duplicated()][0]
+        raise InputError(f"Two columns are named {quote(twice)}. Rename one.")
+    return table.infer_objects() if (table.dtypes == "object").any() else table
+
+
+def complete_rows(
+    values: dict[str, Variable], nodes: dict[str, Node], table: pd.DataFrame
+) -> tuple[np.ndarray | None, dict[str, int]]:
+    """The positions of the usable rows, and how many others went for each reason."""
+    gone = np.zeros(len(table), dtype=bool)
+    dropped: dict[str, int] = {}
+
+    def drop(rows: np.ndarray, reason: str) -> None:
+        if count := int(np.count_nonzero(rows & ~gone)):
+            dropped[reason] = count
+            gone[rows] = True
+
+    suspects: dict[str, Array | None] = {}
+    for name, node in nodes.items():
+        value = values.get(name)
+        if isinstance(value, list):
+            with np.errstate(all="ignore"):
+                if np.isfinite(value[-1] @ value[-1]):  # the quickest way to see that all is well
+                    continue
+            suspects[name] = value[-1]
+        elif value is not None:
+            suspects[name] = (
+                np.where(value.codes < 0, np.nan, 0.0) if value.codes.min(initial=0) < 0 else None
+            )
+        for column in columns_in([node]):
+            drop(table[column].isna().to_numpy(), f"with {quote(column)} missing")
+    for name, x in suspects.items():
+        if x is not None:
+            drop(np.isnan(x), f"with {name} undefined")
+    for name, x in suspects.items():
+        if x is not None and len(infinite := np.flatnonzero(np.isinf(x) & ~gone)):
+            raise InputError(f"{name} is infinite in data row {infinite[0] + 1:,}. Mend or remove that row.")
+    return (np.flatnonzero(~gone) if dropped else None), dropped
+
+
+def levels_in_use(name: str, value: Categories, complete: np.ndarray | None) -> Categories:
+    counts = np.bincount(value.codes if complete is None else value.codes[complete])
+    levels = [value.levels[code] for code in np.flatnonzero(counts)]
+    if len(levels) < 2:
+        raise InputError(
+            f'{name} is "{levels[0]}" in every row used. A category needs two levels; leave it out.'
+        )
+    return value if levels == value.levels else recode(value, levels)
+
+
+def known_levels(name: str, value: Variable, levels: list[str]) -> Categories:
+    assert isinstance(value, Categories)
+    if unknown := [level for level in value.levels if level not in levels]:
+        raise InputError(f'{name} has the level "{unknown[0]}", which was not among the fitted rows.')
+    return recode(value, levels)
+
+
+def model_columns(
+    model: Model, values: dict[str, Variable]
+) -> tuple[tuple[str, ...], tuple[tuple[Part, ...], ...]]:
+    """R's treatment coding: a category drops its first level when the model already spans that level."""
+    names: list[str] = [INTERCEPT] * model.intercept
+    recipes: list[tuple[Part, ...]] = [()] * model.intercept
+    has_baseline = model.intercept
+    for place, term in enumerate(model.terms):
+        choices = []
+        for name in term:
+            value = values[name]
+            if isinstance(value, Categories):
+                rest = set(term) - {name}
+                spanned = not rest or any(rest <= set(earlier) for earlier in model.terms[:place])
+                suffixes = list(enumerate(value.levels))[spanned and has_baseline :]
+                has_baseline = True
+            else:
+                suffixes = [(k, str(k + 1) if len(value) > 1 else "") for k in range(len(value))]
+            choices.append([(name + suffix, (name, k)) for k, suffix in suffixes])
+        count = math.prod(map(len, choices))
+        if len(names) - model.intercept + count > MAX_COLUMNS:
+            raise too_wide(f"{':'.join(term)} alone makes {count:,}.")
+        for backwards in itertools.product(*reversed(choices)):  # the first variable varies fastest
+            names.append(":".join(label for label, _ in reversed(backwards)))
+            recipes.append(tuple(part for _, part in reversed(backwards)))
+    return tuple(names), tuple(recipes)

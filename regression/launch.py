@@ -1,0 +1,13 @@
+"""The `descent-lab` command: open the page, on this computer only."""
+
+import runpy
+import sys
+
+from regression.examples import HOME
+
+
+def main() -> None:
+    """Any arguments go on to `streamlit run`, as in `descent-lab --server.port 8600`."""
+    private = ["--server.address=localhost", "--browser.gatherUsageStats=false"]
+    sys.argv = ["streamlit", "run", str(HOME / "app.py"), *private, *sys.argv[1:]]
+    runpy.run_module("streamlit", run_name="__main__")

@@ -1,0 +1,53 @@
+"""Numbers as people read them: the digits that matter, and never nan or inf."""
+
+import math
+
+
+def number(value: float, digits: int = 3) -> str:
+    """0.164, 1,375, 4.8e-5. A whole part is never rounded away below a million."""
+    if math.isnan(value):
+        return "undefined"
+    if math.isinf(value):
+        return "over 1e308" if value > 0 else "under -1e308"
+    if value == 0:
+        return "0"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    if -4 <= int(exponent) < max(6, digits):
+        return trim(f"{value:,.{max(0, digits - 1 - int(exponent))}f}")
+    return f"{trim(mantissa)}e{int(exponent)}"
+
+
+def trim(digits: str) -> str:
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def apart(value: float, other: float, digits: int = 3) -> str:
+    """`value` with enough digits to tell it from `other`."""
+    while digits < 15 and value != other and number(value, digits) == number(other, digits):
+        digits += 1
+    return number(value, digits)
+
+
+def count(value: int) -> str:
+    """13,793, then 1.56 million, 42 billion, 3.1e29."""
+    if value < 1_000_000:
+        return f"{value:,}"
+    rounded = float(f"{value:.2e}")
+    for size, name in ((1e6, "million"), (1e9, "billion"), (1e12, "trillion")):
+        if rounded < 1000 * size:
+            return f"{number(rounded / size)} {name}"
+    return number(value)
+
+
+def plural(value: int, noun: str) -> str:
+    return f"{count(value)} {noun}{'s' * (value != 1)}"
+
+
+def percent(share: float) -> str:
+    return f"{number(100 * share, 2)}%"
+
+
+def round_down(value: float, digits: int = 2) -> float:
+    """A short number at or just under a positive value, for a rate that someone may want to type."""
+    mantissa, exponent = f"{value:.12e}".split("e")
+    return float(f"{mantissa[: digits + 1]}e{exponent}")
