@@ -1,0 +1,338 @@
+"""The slips people make in gradient descent, and the numbers that each one prints.
+
+A slip changes a field or two of the `Program` that the visitor meant to write. With g the true gradient,
+every such program follows outer × g(inner × θ) for two vectors, so all of them run on the small factor.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from regression.arrays import EPS, Array, norm
+from regression.batches import batches
+from regression.closed_form import ClosedForm
+from regression.problem import gradient_weight
+from regression.recording import CHUNK, Progress, Recording, updates
+from regression.runs import Run
+from regression.words import number, plural
+
+# Allowances of work, in multiplications. A step of a Python loop takes as long as STEP of them.
+SINGLES, PAIRS, STEP = 1e11, 4e9, 5e5
+MAX_CELLS = 20_000_000  # the most of X to read again, which only a broadcast without an intercept needs
+
+
+@dataclass(frozen=True)
+class Program:
+    """How a program departs from the run as set. The defaults depart in nothing."""
+
+    times: float = 1.0  # the gradient is multiplied by times × rows^power
+    power: int = 0
+    order: str = ""  # a key of ORDERS
+    other_ddof: bool = False
+    ones: int = 1  # how many intercepts
+    broadcast: bool = False
+    exact: bool = False  # solves instead of descending
+    extra: int = 0  # steps
+    scaled: bool = False
+    layout: str = ""  # a key of LAYOUTS
+
+    def plus(self, other: "Program") -> "Program":
+        changed = {f.name: value for f in fields(other) if (value := getattr(other, f.name)) != f.default}
+        return replace(
+            self, **changed | {"times": self.times * other.times, "power": self.power + other.power}
+        )
+
+    @cached_property
+    def path(self) -> "Program":
+        """The part that needs a run of its own."""
+        if self.exact:
+            return Program(exact=True, ones=self.ones)
+        return replace(self, extra=0, scaled=False, layout="")
+
+
+@dataclass(frozen=True)
+class Slip:
+    cause: str
+    program: Program
+    what: str
+    fix: str
+
+
+# name -> (times, rows^power, formula), against Xᵀr/n
+GRADIENTS = {
+    "half-mse": (1.0, 0, "Xᵀr/n"),
+    "mse": (2.0, 0, "2Xᵀr/n"),
+    "sse": (2.0, 1, "2Xᵀr"),
+    "half-sse": (1.0, 1, "Xᵀr"),
+    "quarter-mse": (0.5, 0, "Xᵀr/(2n)"),
+}
+ORDERS = {
+    "forward": "one at a time, first to last",
+    "backward": "one at a time, last to first",
+    "intercept": "in two goes, the intercept and then the slopes",
+    "slopes": "in two goes, the slopes and then the intercept",
+}
+LAYOUTS = {"last": "with the intercept last", "reversed": "in reverse order"}
+
+
+def slips(run: Run) -> Iterator[Slip]:
+    """Every slip that this run leaves room for: those in the computation, then those in reporting it."""
+    settings, intercept, p = run.settings, run.fit.factor.intercept, len(run.fit.terms)
+    what = "These are the exact least-squares coefficients, where a solver or a finished descent ends."
+    yield Slip("optimum", Program(exact=True), what, "None, unless you meant to stop at the step set here.")
+    for extra, word in ((-1, "few"), (1, "many")):
+        if run.steps + extra >= 0:
+            fix = (
+                f"Make {plural(run.steps, 'update')}, counting the start as step 0; check the loop's bounds."
+            )
+            yield Slip("off-by-one", Program(extra=extra), f"Your loop makes one update too {word}.", fix)
+    own_times, own_power, meant = GRADIENTS[settings.cost]
+    for times, power, formula in GRADIENTS.values():
+        if formula != meant:
+            program = Program(times / own_times, power - own_power)
+            what = f"Your gradient is {formula}, where r is Xβ − y, but the {settings.cost} cost has {meant}."
+            yield Slip("cost-convention", program, what, f"Use {meant} as the gradient.")
+    if settings.method in ("batch", "minibatch") and p > 1:
+        for order in list(ORDERS)[: 4 if intercept and p > 2 else 2]:
+            what = f"You update the coefficients {ORDERS[order]}, so the later ones see the new values."
+            fix = "Compute the whole gradient first, then update every coefficient at once."
+            yield Slip("sequential-update", Program(order=order), what, fix)
+    if settings.scaling in ("standardize", "whiten") and run.fit.n > 1:
+        used, wanted = ("n", "n − 1") if settings.ddof else ("n − 1", "n")
+        what = f"Your standard deviation divides by {used}, and this run's by {wanted}."
+        fix = f"Scale with std(ddof={settings.ddof}); NumPy's default is 0, and R, pandas and Octave use 1."
+        yield Slip("ddof", Program(other_ddof=True), what, fix)
+    if intercept and p > 1:
+        what = "Your model has no intercept, or never updates it."
+        yield Slip(
+            "no-intercept", Program(ones=0), what, "Add a column of ones to X, and update its coefficient."
+        )
+    if intercept:
+        what = "Your model has two intercepts, which split the work in half between them."
+        fix = "Keep either the column of ones or the built-in intercept, not both."
+        yield Slip("duplicate-intercept", Program(ones=2), what, fix)
+    if intercept or run.fit.n * p <= MAX_CELLS:
+        what = (
+            "Your predictions and y differ in shape, (n,) against (n, 1), so their difference is an n × n "
+            f"matrix and every row is fitted to the mean of y, {number(mean_of_y(run), 6)}."
+        )
+        for power in (0, 1):  # the mean of the n² entries, or their sum over n
+            fix = "Flatten both before subtracting: predictions.ravel() - y.ravel()."
+            yield Slip("broadcast", Program(power=power, broadcast=True), what, fix)
+    what = "Your steps go uphill: the gradient is added, or the residual is y − Xβ with no minus sign."
+    yield Slip("sign", Program(times=-1.0), what, "Subtract the rate times the gradient, with r = Xβ − y.")
+    if settings.scaling != "none":
+        what = "Your coefficients belong to the scaled columns, not to the data's own units."
+        fix = "Divide each slope by its column's scale, then take each slope × its shift off the intercept."
+        if settings.scaling == "whiten":
+            fix = "Multiply the slopes by the whitening matrix, then take slopes · means off the intercept."
+        yield Slip("scaled-units", Program(scaled=True), what, fix)
+    for layout in list(LAYOUTS)[not intercept or p == 2 : 2 * (p > 1)]:
+        what = f"Your coefficients are listed {LAYOUTS[layout]}."
+        fix = f"List them in the model's order, starting with {run.fit.terms[0]}."
+        yield Slip("swapped-order", Program(layout=layout), what, fix)
+
+
+def mean_of_y(run: Run) -> float:
+    factor = run.fit.factor
+    return float(factor.z[0] / factor.R[0, 0] if factor.intercept else run.fit.design.y.mean())
+
+
+def arrange(values: Array, layout: str) -> Array:
+    return values[..., ::-1] if layout == "reversed" else np.roll(values, -1, axis=-1) if layout else values
+
+
+class Trials:
+    """Runs programs on one run's data and settings, and keeps where each ended."""
+
+    def __init__(self, run: Run, progress: Progress | None) -> None:
+        self.run, self.problem, self.settings, self.progress = run, run.problem, run.settings, progress
+        self.start = run.at(0, scaled=True)
+        self.ends: dict[Program, Array] = {}  # (3, p): θ one step early, on time and one step late
+        self.rms = norm(self.problem.A) / np.sqrt(run.fit.n)
+        self.ruled = bool(self.settings.stop_cost_change or self.settings.stop_gradient_norm)
+
+    def add(self, programs: list[Program], allowance: float) -> None:
+        """Run as many of these as the allowance covers, in order."""
+        looped, p = [], len(self.start)
+        for path in dict.fromkeys(program.path for program in programs if program.path not in self.ends):
+            if path.exact:
+                self.ends[path] = np.tile(self.solve(path), (3, 1))
+            elif self.settings.method == "batch" and not (path.order or path.other_ddof or path.ones != 1):
+                self.ends[path] = self.closed(path)
+            elif self.settings.method != "batch" or self.ruled:
+                looped.append(path)
+            elif (allowance := allowance - p**3 * np.log2(16 + self.settings.iterations / p)) > 0:
+                self.ends[path] = self.squared(path)
+        self.loop(looped, allowance)
+        run, own = self.run, self.ends.get(Program(), np.full((3, p), np.nan))
+        if isinstance(run.path, Recording) and (run.stopped or run.steps == self.settings.iterations):
+            own[:2] = run.path.at(np.array([max(run.steps - 1, 0), run.steps]), scaled=True)
+        self.ends[Program()] = own
+
+    def vectors(self, program: Program) -> tuple[Array, Array]:
+        """inner and outer. The other ddof stretches the columns, and two intercepts act as one doubled."""
+        factor, inner = self.run.fit.factor, np.ones(len(self.start))
+        if program.other_ddof:
+            inner[factor.low < factor.high] = (factor.n / (factor.n - 1)) ** (self.settings.ddof - 0.5)
+        outer = inner.copy()
+        inner[0], outer[0] = inner[0] * program.ones, outer[0] * (program.ones > 0)
+        return inner, outer * program.times
+
+    def later(self, order: str) -> np.ndarray:
+        """(p, p): whether the row's coefficient is updated after the column's."""
+        j = np.arange(len(self.start))
+        turn = {"forward": j, "backward": -j, "intercept": np.sign(j), "slopes": -np.sign(j)}[order]
+        return turn[:, None] > turn
+
+    @cached_property
+    def flat(self) -> Array:
+        """The factor's z, had every y been the mean of y."""
+        fit = self.run.fit
+        if fit.factor.intercept:
+            return mean_of_y(self.run) * fit.factor.R[:, 0]
+        sums = np.sum([block[:-1].sum(axis=1) for block in fit.design.blocks()], axis=0)
+        return mean_of_y(self.run) * sums[fit.factor.kept] @ fit.factor.inverse
+
+    def solve(self, program: Program) -> Array:
+        factor = self.run.fit.factor
+        if program.ones:
+            return self.run.path.target[0] / self.vectors(program)[0]
+        slopes = np.linalg.lstsq(factor.about(0.0)[:, 1:], factor.z)[0]
+        return self.problem.coordinates.from_data(np.append(0.0, slopes))
+
+    def closed(self, program: Program) -> Array:
+        """Another multiple of the gradient, or another y, leaves the eigenvectors and so the closed form."""
+        factor, settings, last = self.problem.factor, self.settings, self.settings.iterations
+        if program.broadcast:
+            beta = np.zeros(len(self.start))
+            beta[factor.kept] = factor.inverse @ self.flat
+            factor = replace(factor, z=self.flat, beta=beta)
+        weight = self.problem.weight * abs(program.times) * float(factor.n) ** program.power
+        rate = self.run.learning_rate * np.sign(program.times)
+        form = ClosedForm(replace(self.problem, factor=factor, weight=weight), self.start, rate)
+        if self.ruled:
+            stop = form.first_stop(
+                form.last_finite(last), settings.stop_cost_change, settings.stop_gradient_norm
+            )
+            last = last if stop is None else stop
+        return form.at(np.array([max(last - 1, 0), last, last + 1]), scaled=True)
+
+    def squared(self, program: Program) -> Array:
+        """A step adds D (θ, 1) to θ, and two steps add (2D + D²)(θ, 1), so k steps take log k squarings."""
+        (inner, outer), A, p = self.vectors(program), self.problem.A, len(self.start)
+        outer = outer * self.run.learning_rate * self.problem.weight * float(self.run.fit.n) ** program.power
+        z = self.flat if program.broadcast else self.problem.factor.z
+        D = outer[:, None] * np.column_stack([-self.gram * inner, z @ A])
+        if program.order:  # each update also sees those made before it
+            seen, lower = -D[:, :p] * self.later(program.order), program.order in ("forward", "intercept")
+            D = solve_triangular(seen, D, lower=lower, unit_diagonal=True, check_finite=False)
+        one = D = np.vstack([D, np.zeros(p + 1)])
+        theta, left = np.append(self.start, 1.0), max(self.settings.iterations - 1, 0)
+        while left and np.isfinite(theta[0]):
+            if left % 2 or left < p // 2:
+                theta, left = theta + D @ theta, left - 1
+            else:
+                D, left = 2 * D + D @ D, left // 2
+        last = theta + one @ theta if self.settings.iterations else theta
+        return np.array([theta, last, last + one @ last])[:, :p]
+
+    @cached_property
+    def gram(self) -> Array:
+        return self.problem.A.T @ self.problem.A
+
+    def loop(self, programs: list[Program], allowance: float) -> None:
+        """Step through many programs side by side, a row of θ each, as far as the allowance goes."""
+        run, settings, p = self.run, self.settings, len(self.start)
+        mini, stepwise = settings.method == "minibatch", settings.iterations + 1
+        height = min(settings.batch_size, run.fit.n) if mini else len(self.problem.A)
+        programs = [program for program in programs if not program.order or p <= 40]
+        works = STEP + np.cumsum(
+            [2 * height * p + 200 * p + 20 * p**2 * bool(each.order) for each in programs]
+        )
+        if not (count := int(np.sum(works * (run.steps + 1) <= allowance))):
+            return
+        programs, stepwise = programs[:count], min(stepwise, int(allowance / works[count - 1]))
+        inner, outer = np.array([self.vectors(program) for program in programs]).transpose(1, 0, 2)
+        powers, broadcast = np.array([[[each.power], [each.broadcast]] for each in programs]).transpose(
+            1, 0, 2
+        )
+        ordered = [i for i, program in enumerate(programs) if program.order]
+        seen = np.array([self.later(programs[i].order) * inner[i] for i in ordered]) * run.learning_rate
+        flat = self.flat if broadcast.any() else self.problem.factor.z
+        whole = self.problem.A, self.problem.factor.z, flat, run.fit.n
+        draws = batches(run.fit.design, self.problem.coordinates, settings.batch_size, settings.seed)
+        source = ((Z, y, y.sum() / len(y), len(y)) for Z, y in draws) if mini else repeat(whole)
+
+        def gradient(theta: Array) -> Array:
+            Z, y, mean, rows = next(source)
+            weight = outer * (gradient_weight(settings.cost, rows) * float(rows) ** powers)
+            g = weight * (((inner * theta) @ Z.T - np.where(broadcast, mean, y)) @ Z)
+            if ordered:
+                pull, plain = weight[ordered, :, None] * seen * (Z.T @ Z), g[ordered, :, None]
+                fresh = plain
+                for _ in range(p - 1):  # each round settles one more coefficient
+                    fresh = plain - pull @ fresh
+                g[ordered] = fresh[..., 0]
+            return g
+
+        rule = updates(settings, gradient, np.tile(self.start, (count, 1)), run.learning_rate)
+        before = now = next(rule)
+        going, cost = np.ones(count, dtype=bool), np.full(count, np.inf)
+        sizes = np.abs([[each.times] for each in programs]) * float(run.fit.n) ** powers * self.problem.weight
+        for step, after in zip(range(stepwise), rule, strict=False):
+            ending = np.full(count, step == settings.iterations)
+            if self.ruled:  # each program stops by its own cost and gradient, over all the rows
+                misfit = (inner * now) @ whole[0].T - np.where(broadcast, flat, whole[1])
+                old, cost = cost, sizes[:, 0] / 2 * np.sum(misfit**2, axis=1)
+                slope = np.linalg.norm(sizes * (misfit @ whole[0]) * (outer != 0), axis=1)
+                ending |= np.abs(cost - old) < (settings.stop_cost_change or 0)
+                ending |= (slope < (settings.stop_gradient_norm or 0)) | ~np.isfinite(now).all(axis=1)
+            if ending.any():
+                for i in np.flatnonzero(ending & going):
+                    self.ends[programs[i]] = np.array([before[i], now[i], after[i]])
+                if not (going := going & ~ending).any():
+                    return
+            if self.progress and step % CHUNK == CHUNK - 1:
+                self.progress(step / stepwise)
+            before, now = now, after
+
+    def with_slack(self, values: Array, scaled: bool, exact: bool = False) -> Array:
+        """(2, p): the values, and how far rounding alone could put another program's from each.
+
+        A loop rounds at every step. A coefficient carries its own rounding and, as far as it has had time
+        to respond, that of the predictions.
+        """
+        run, rms = self.run, self.rms if scaled else self.run.fit.factor.rms
+        share = 1e-10 if exact else EPS * (256 + 4 * min(run.steps, 1_000_000))
+        reach = run.steps * run.learning_rate * self.problem.weight * run.fit.n * self.rms**2
+        reach = np.minimum(reach + (exact or self.settings.method == "adam"), 1.0)
+        size = max(float(np.max(np.abs(share * values) * rms)), share * run.fit.factor.rms_y)
+        return np.array([values, share * np.abs(values) + reach * size / np.where(rms > 0, rms, np.inf)])
+
+    def printed(self, program: Program) -> list[Array]:
+        """Each way that a program might print its coefficients, with their slack. Empty if it was not run."""
+        if program.path not in self.ends:
+            return []
+        theta, factor = self.ends[program.path][1 + program.extra].copy(), self.run.fit.factor
+        if not program.ones and not program.exact:
+            theta[0] = 0.0
+        if not program.scaled:
+            stretch = self.vectors(replace(program.path, ones=1))[0]
+            half, theta = theta[0], self.problem.coordinates.to_data(theta * stretch)
+        else:
+            half = theta[0]
+        forms = [shown := self.with_slack(theta, program.scaled, program.exact)]
+        if program.ones == 0:
+            forms += [shown[:, 1:], np.column_stack([[0.0, 0.0], shown[:, 1:]])]
+        elif program.ones == 2:  # one half, both halves in any of their usual places, or their sum
+            forms += [np.insert(shown, j, [half, shown[1, 0]], axis=1) for j in (0, 1, len(theta))]
+            forms.append(np.column_stack([shown[:, 0] + [half, 0.0], shown[:, 1:]]))
+        elif program.exact and not program.scaled and not factor.kept.all():  # as lm() reports aliasing
+            dropped = self.with_slack(factor.beta, scaled=False, exact=True)
+            forms += [dropped, np.where(factor.kept, dropped, np.nan)]
+        return [arrange(form, program.layout) for form in forms]
