@@ -1,0 +1,9 @@
+"""Read a table as people really save it.
+
+Every file takes one route: `workbook` turns a sheet into delimited text, `text` decodes and splits it,
+`layout` finds the header, `rows` sets aside what is not data, and `columns` gives each column its type.
+"""
+
+from regression.tables.reading import Reading, memory_needed, read, read_table
+
+__all__ = ["Reading", "memory_needed", "read", "read_table"]
