@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 PADDING = " \t\r\n\0\u00a0\u202f\u200b\ufeff"
 MISSING = frozenset(
-    {"", "?", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "\\N"}
+    {"", "?", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "NAN", "NaT", "<NA>", "NULL", "null", "\\N"}
     | {"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 )
 # Among words these can be levels, as in "+" and "-". Among numbers or dates they mean missing.

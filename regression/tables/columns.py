@@ -1,5 +1,6 @@
 """Give a column of strings its type: numbers, dates, true and false, or text."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -44,21 +45,22 @@ def attempt(cells: pa.ChunkedArray, parse: Callable[[pa.Array], pa.Array], dtype
             if failed.true_count and not failures:
                 first = start + pc.index(failed, True).as_py()
             failures += failed.true_count
-            strays.update(chunk.filter(failed).unique()[:4].to_pylist())
+            strays.update(tidy(chunk).filter(failed).unique()[:4].to_pylist())
         start += len(chunk)
     return Attempt(values, failures, first, strays)
 
 
 def as_text(cells: pa.ChunkedArray) -> Any:
     chunks = [tidy(chunk, MISSING).cast(pa.large_string()) for chunk in cells.chunks]
-    return pd.array(pa.chunked_array(chunks, pa.large_string()), dtype="str")
+    # Unlike Arrow's own pool, the system's takes the memory back as soon as the table is dropped.
+    return pd.array(pa.concat_arrays(chunks, pa.system_memory_pool()), dtype="str")
 
 
 def with_strays(cells: pa.ChunkedArray, best: Attempt, kind: str) -> Column:
     """A few words among many values are a mistake to report. Many different ones make a column of codes."""
-    good = best.values[~np.isnan(best.values)]
-    few_words = len(best.strays) <= 3 and len(np.unique(good[:10_000])) > len(best.strays)
-    if not few_words and len(good) < 9 * best.failures:
+    good = np.count_nonzero(~np.isnan(best.values))
+    few_words = len(best.strays) <= 3 and pd.Series(best.values[:100_000]).nunique() > len(best.strays)
+    if not few_words and good < 9 * best.failures:
         return Column(as_text(cells))
     others = f" ({best.failures:,} such cells)" if best.failures > 1 else ""
     problem = (
@@ -123,7 +125,7 @@ def read_numbers(cells: pa.ChunkedArray, unit: str, decimal: str, trust: str) ->
 
 def narrow(values: np.ndarray) -> np.ndarray:
     """Whole numbers as integers, converted in place."""
-    parts = np.array_split(values, 1 + len(values) // 2**16)
+    parts = np.array_split(values, 1 + len(values) // 2**14)
     if not all(((part == np.rint(part)) & (np.abs(part) <= 2**53)).all() for part in parts):
         return values
     for part in parts:
@@ -131,8 +133,24 @@ def narrow(values: np.ndarray) -> np.ndarray:
     return values.view(np.int64)
 
 
+def expected_type(sample: list[str], decimal: str) -> pa.DataType:
+    """The type that Arrow can give a column as it splits the file, which saves a pass over the strings."""
+    present = [cell for cell in sample if cell not in MISSING]
+    for kind, pattern in (
+        (pa.float64(), rf"-?\d+([{decimal}]\d*)?([eE][-+]?\d+)?"),
+        (pa.date32(), r"\d{4}-\d\d-\d\d"),
+    ):
+        if present and all(map(re.compile(pattern).fullmatch, present)):
+            return kind
+    return pa.string()
+
+
 def read_column(cells: pa.ChunkedArray, decimal: str, trust: str, day_first: bool | None) -> Column:
     """A sample from along the column says what to try; every cell must then agree."""
+    if cells.type == pa.float64():
+        return Column(narrow(attempt(cells, lambda chunk: chunk, "float64").values))
+    if cells.type == pa.date32():
+        return Column(attempt(cells, lambda chunk: chunk.cast(pa.timestamp("us")), "datetime64[us]").values)
     sample = []
     for chunk in cells.chunks[:: 1 + cells.num_chunks // 8]:
         present = chunk.drop_null()

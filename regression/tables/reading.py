@@ -16,10 +16,10 @@ import pyarrow as pa
 from regression.errors import InputError
 from regression.tables import workbook
 from regression.tables.cells import count, quote
-from regression.tables.columns import Column, as_text, read_column
+from regression.tables.columns import Column, as_text, expected_type, read_column
 from regression.tables.layout import SEPARATORS, find_layout, find_separator, split_head, usual_width
 from regression.tables.numbers import EITHER, find_decimal
-from regression.tables.rows import TOTAL, ends_in_sums, find_blank, find_footer
+from regression.tables.rows import count_totals, ends_in_sums, find_blank, find_footer
 from regression.tables.text import BLOCK, blocks, close_up, count_lines, join, split, to_utf8
 
 MAX_COLUMNS = 5_000  # Applies with `max_cells`: a column costs time and memory even when it is short.
@@ -173,6 +173,23 @@ def _read_text(data: bytes, options: Options, from_sheet: bool = False) -> Readi
     layout = find_layout(rows, separator, options.header)
     notes = list(layout.notes)
 
+    sample = [cell for row in rows[layout.skip :] for cell in row[:100]]
+    found = None if from_sheet else find_decimal(sample[:3000])
+    decimal = options.decimal or found or "."
+    trust = "chosen" if options.decimal else "found" if found or separator == "," else "assumed"
+    if decimal == ",":
+        notes.append("The comma is read as the decimal mark.")
+    elif trust == "assumed" and separator == ";" and (doubt := next(filter(EITHER.fullmatch, sample), "")):
+        notes += [f"The point in {quote(doubt)} is read as the decimal mark."] * ("." in doubt)
+
+    # A sheet's own numbers are written with a point, whatever its text cells use.
+    mark = "." if from_sheet else decimal
+    body = [row for row in rows[layout.skip :][: 5 + 20_000 // width] if len(row) == width]
+    types = [
+        pa.string() if name in options.text else expected_type([row[j] for row in body], mark)
+        for j, name in enumerate(layout.names)
+    ]
+
     if separator == " " or f"{separator} ".encode() in head:
         data = join(close_up(block, separator) for block in blocks(data))
         head = close_up(head, separator)
@@ -180,7 +197,7 @@ def _read_text(data: bytes, options: Options, from_sheet: bool = False) -> Readi
     if offset >= len(data):
         raise InputError(NO_ROWS)
     block = min(max(BLOCK, 4096 * width), 8 * BLOCK) + 2 * longest
-    cells, asides = split(data, separator, offset=offset, skip=layout.skip, width=width, longest=block)
+    cells, asides = split(data, separator, mark, offset=offset, skip=layout.skip, types=types, block=block)
     del data
 
     # `kept` marks the rows of the file that are in the table, so that a message can give a row's number.
@@ -191,7 +208,7 @@ def _read_text(data: bytes, options: Options, from_sheet: bool = False) -> Readi
         raise InputError(NO_ROWS)
     footer = find_footer(cells, blank)
     if blanks := int(blank.sum()) + sum(not text for text in asides.values()):
-        notes.append(f"Skipped {count(blanks, 'blank row')}.")
+        notes.append(f"Skipped {count(blanks, 'row')} with no values.")
     if remarks := [text for text in asides.values() if text]:
         notes.append(f"Skipped {count(len(remarks), 'row')} of remarks, starting with {quote(remarks[0])}.")
     notes += [f"Skipped row {_row(kept, i):,}: {footer[i]}." for i in sorted(footer)]
@@ -199,27 +216,16 @@ def _read_text(data: bytes, options: Options, from_sheet: bool = False) -> Readi
     kept[kept.copy()] = ~blank
     keep = pa.array(~blank) if blank.any() else None
 
-    sample = [cell for row in rows[layout.skip :] for cell in row[:100]]
-    found = find_decimal(sample)
-    decimal = options.decimal or found or "."
-    trust = "chosen" if options.decimal else "found" if found or separator == "," else "assumed"
-    if decimal == ",":
-        notes.append("The comma is read as the decimal mark.")
-    elif trust == "assumed" and separator == ";" and (doubt := next(filter(EITHER.fullmatch, sample), "")):
-        notes += [f"The point in {quote(doubt)} is read as the decimal mark."] * ("." in doubt)
-
     columns: dict[str, np.ndarray] = {}
     problems = {}
     names = [unicodedata.normalize("NFC", " ".join(name.split())) for name in layout.names]
-    taken, empty = set(names), 0
+    taken, empty, freed = set(names), 0, 0
     for j, given in enumerate(names):
         strings = cells.pop(0) if keep is None else cells.pop(0).filter(keep)
-        if given in options.text:
+        if layout.names[j] in options.text:
             column = Column(as_text(strings))
         else:
-            # A sheet's own numbers are written with a point, whatever its text cells use.
-            mark = "." if from_sheet and not options.decimal else decimal
-            column = read_column(strings, mark, "found" if from_sheet else trust, options.day_first)
+            column = read_column(strings, decimal, trust, options.day_first)
         unnamed = not given or bool(re.fullmatch(r"Unnamed: \d+", given))
         if (unnamed or not layout.header) and strings.null_count == len(strings):
             empty += 1
@@ -239,8 +245,10 @@ def _read_text(data: bytes, options: Options, from_sheet: bool = False) -> Readi
                 )
             if column.note:
                 notes.append(f"Column {quote(name)} {column.note}")
-        if strings.nbytes > BLOCK // 4:
-            del strings
+        freed += strings.nbytes
+        del strings
+        if freed > 16 * BLOCK:
+            freed = 0
             pa.default_memory_pool().release_unused()
     if empty:
         notes.append(f"Dropped {count(empty, 'empty column')} with no name.")
@@ -251,8 +259,8 @@ def _read_text(data: bytes, options: Options, from_sheet: bool = False) -> Readi
     if not footer and ends_in_sums(table):
         notes.append(f"Skipped row {_row(kept, -1):,}: it is the total or average of the rows above.")
         table = table.iloc[:-1]
-    for name in table.select_dtypes("str"):
-        if totals := int(table[name].str.contains(TOTAL).sum()):
+    for name in [name for name, values in columns.items() if values.dtype == "str"][:3]:
+        if totals := count_totals(table[name]):
             notes.append(f"Column {quote(name)} marks {count(totals, 'row')} as a total, kept here as data.")
     return Reading(table, separator, decimal, layout.header, (), None, tuple(notes), problems)
 

@@ -7,17 +7,22 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regression.tables.cells import PADDING, is_value, is_word, quote
+from regression.tables.cells import MISSING, PADDING, is_value, is_word, quote, tidy
 
-TOTAL = r"(?i)^\s*(?:(?:grand |sub-? ?)?totals?|totale|sum|summe|gesamt|total général)\s*:?\s*$"
+TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "totale", "summe", "gesamt")
 STATISTIC = r"(?i)(?:mean|average|avg|median|sd|std\.? ?dev\.?|min|max|count):?"
 
 
 def find_blank(columns: list[pa.ChunkedArray]) -> np.ndarray:
     blank = np.ones(len(columns[0]), bool)
-    for column in columns:
-        empty = [pc.equal(pc.utf8_trim(chunk, PADDING), "").fill_null(True) for chunk in column.chunks]
-        blank &= pa.chunked_array(empty, pa.bool_()).to_numpy()
+    for column in sorted(columns, key=lambda column: column.type == pa.string()):
+        if column.type == pa.string():
+            empty = [tidy(chunk, MISSING).is_null() for chunk in column.chunks]
+            blank &= pa.chunked_array(empty, pa.bool_()).to_numpy()
+        elif column.null_count:
+            blank &= column.is_null().to_numpy()
+        else:
+            blank[:] = False
         if not blank.any():
             break
     return blank
@@ -29,7 +34,8 @@ def find_footer(columns: list[pa.ChunkedArray], blank: np.ndarray) -> dict[int, 
     end = len(blank) - int(blank[::-1].argmin())
     tail = [i for i in range(max(end - 30, 0), end) if not blank[i]]
     cells = [
-        [(cell or "").strip(PADDING) for cell in column[tail[0] : end].to_pylist()] for column in columns
+        ["" if cell is None else str(cell).strip(PADDING) for cell in column[tail[0] : end].to_pylist()]
+        for column in columns
     ]
     for i in reversed(tail[1:]):
         row = [column[i - tail[0]] for column in cells]
@@ -39,7 +45,7 @@ def find_footer(columns: list[pa.ChunkedArray], blank: np.ndarray) -> dict[int, 
         label, apart = row[j], bool(blank[max(i - 3, 0) : i].any())
         among_values = is_value(cells[j][0])
         alone = len(row) > 1 and sum(map(bool, row)) == 1
-        summary = re.match(TOTAL, label) or (
+        summary = label.lower().rstrip(":") in TOTALS or (
             re.fullmatch(STATISTIC + r"|total\b.*", label) and j == 0 and (among_values or apart or footer)
         )
         if alone and (
@@ -53,17 +59,24 @@ def find_footer(columns: list[pa.ChunkedArray], blank: np.ndarray) -> dict[int, 
     return footer
 
 
+def count_totals(labels: pd.Series) -> int:
+    spellings = [
+        spell(word) for word in TOTALS for spell in (str.lower, str.capitalize, str.title, str.upper)
+    ]
+    return int(labels.isin(spellings).sum())
+
+
 def ends_in_sums(table: pd.DataFrame) -> bool:
     """Whether the last row adds up or averages the others, too well for chance, whatever its label."""
     if len(table) < 4:
         return False
     sums = means = others = 0
-    for name in table.select_dtypes("number"):
-        values = table[name].to_numpy()
+    for values in [table[name].to_numpy() for name in table if table[name].dtype.kind in "if"][:6]:
         last, above = values[-1], values[:-1]
         if np.isfinite(last) and last != 0:
             with np.errstate(all="ignore"):
-                total = above.sum(where=~np.isnan(above), dtype=float)
+                total = above.sum(dtype=float)
+                total = np.nansum(above) if np.isnan(total) else total
                 adds_up = bool(abs(last - total) <= 1e-6 * abs(last) and np.count_nonzero(above) > 2)
                 means += bool(abs(last - total / len(above)) <= 1e-3 * abs(last))
             sums, others = sums + adds_up, others + (not adds_up)

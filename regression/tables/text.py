@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from io import BytesIO
 
 import charset_normalizer
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from regression.errors import InputError
-from regression.tables.cells import PADDING, count, is_value, is_word, quote
+from regression.tables.cells import MISSING, PADDING, count, is_value, is_word, quote
 
 BLOCK = 2**20
 NOT_TEXT = "This file is neither readable text nor an xlsx workbook. Save it as CSV (UTF-8) or xlsx."
@@ -88,13 +89,36 @@ def ragged(row: int, text: str, found: int, width: int) -> InputError:
     )
 
 
+def parse(
+    data: pa.Buffer, types: list[pa.DataType], decimal: str, block: int, rules: pyarrow.csv.ParseOptions
+) -> pa.Table:
+    names = [str(j) for j in range(len(types))]
+    # Arrow can number the rows that do not fit only when it reads them in order, on one thread.
+    threads = rules.invalid_row_handler is None and data.size > BLOCK
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=block),
+        rules,
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False,
+            column_types=dict(zip(names, types, strict=True)),
+            null_values=list(MISSING),
+            strings_can_be_null=True,
+            decimal_point=decimal,
+        ),
+    )
+
+
 def split(
-    data: bytes, separator: str, *, offset: int, skip: int, width: int, longest: int
+    data: bytes, separator: str, decimal: str, *, offset: int, skip: int, types: list[pa.DataType], block: int
 ) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
     """The columns from byte `offset` on, and by row number the blank lines and remarks among them.
 
-    `skip` rows come before the offset. A row may be `longest` bytes long.
+    `skip` rows come before the offset. The columns have the expected `types` if every cell agrees;
+    otherwise they are all strings.
     """
+    body, width, quoted = pa.py_buffer(data)[offset:], len(types), data.find(b'"', offset) >= 0
+    rules = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False)
     misfits: list[pyarrow.csv.InvalidRow] = []
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -107,37 +131,28 @@ def split(
     def ragged_at(row: pyarrow.csv.InvalidRow) -> InputError:
         return ragged(skip + row.number, row.text, row.actual_columns, width)
 
-    names = [str(j) for j in range(width)]
+    table = None
+    with suppress(pa.ArrowInvalid):
+        table = parse(body, types, decimal, block, rules)
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[offset:]),
-            # Arrow numbers the rows only when it reads them in order, on one thread.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=longest),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(
-                check_utf8=False,
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-            ),
-        )
+        if table is None:
+            pa.default_memory_pool().release_unused()
+            rules.invalid_row_handler = set_aside
+            table = parse(body, [pa.string()] * width, decimal, block, rules)
     except pa.ArrowInvalid as error:
         if misfits and "columns, got" in str(error):
             raise ragged_at(misfits[-1]) from None
-        raise InputError(
-            f"A row is over {longest:,} bytes long. Look for a quote that never closes."
-        ) from None
+        raise InputError(f"A row is over {block:,} bytes long. Look for a quote that never closes.") from None
     asides = {skip + row.number: row.text.strip(PADDING + separator) for row in misfits}
     for before, row in enumerate(misfits):
         if asides[skip + row.number][:1] not in "#" and row.number - before <= table.num_rows:
             raise ragged_at(row)  # A remark may follow the table, but not interrupt it.
     last = table.column(width - 1)[-1].as_py() if table.num_rows else None
-    if last and re.search(r"[\r\n]", last) and data.endswith(last.rpartition('"')[2].encode() or b"\0"):
+    if (
+        isinstance(last, str)
+        and re.search(r"[\r\n]", last)
+        and data.endswith(last.rpartition('"')[2].encode() or b"\0")
+    ):
         row = skip + table.num_rows + len(misfits)
         raise InputError(
             f"Row {row:,} opens a quote that never closes, at {quote(last)}. Close or remove it."

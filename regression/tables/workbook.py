@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from xml.parsers import expat
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum, load_workbook
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from regression.errors import InputError
 
@@ -105,7 +105,7 @@ def open_workbook(content: bytes, max_cells: int | None, max_unpacked: int | Non
                 copy.writestr(part.filename, xml)
                 del xml
         checked.seek(0)
-        return load_workbook(checked, load_merged_cells=False)
+        return CalamineWorkbook.from_filelike(checked)
 
 
 def sheet_names(book: CalamineWorkbook, *, hidden: bool) -> tuple[str, ...]:
