@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from numbers import Real
 
 import numpy as np
 
@@ -58,9 +57,9 @@ def read_answer(answer: str | Sequence[float]) -> Pasted:
     if isinstance(answer, str):
         return read_numbers(answer)
     values = np.array(answer, dtype=object).ravel()
-    if not all(isinstance(value, Real) and not 1e308 < abs(value) < np.inf for value in values):
+    if not all(isinstance(value, int | float | np.number) for value in values):
         raise InputError("The answer must be text or a list of numbers.")
-    return read_numbers(" ".join(str(value if isinstance(value, int) else float(value)) for value in values))
+    return read_numbers(" ".join(map(str, values)))
 
 
 def search(trials: Trials, pasted: Pasted) -> list[Finding]:
@@ -143,7 +142,9 @@ def other_step(
     values, slack = trials.with_slack(pasted.values[back], scaled)
     room = pasted.margins[back] + slack
     if isinstance(path, ClosedForm):
-        room = room + 16 * EPS * np.abs(path.modes if scaled else path.data_modes).sum(axis=0)
+        modes = path.modes if scaled else path.data_modes  # errors are sums of these, and round as they do
+        misfit = path.target[not scaled] + modes.sum(axis=0) - run.at(0, scaled)
+        room = room + 16 * EPS * np.abs(modes).sum(axis=0) + 2 * np.abs(misfit)
         error, end = values - path.target[not scaled], path.last_finite(MAX_ITERATIONS)
         last = path.latest(
             lambda low, high: ((low <= error + room) & (high >= error - room)).all(1), end, scaled
@@ -240,9 +241,10 @@ def report(run: Run, found: list[Match], own: Array) -> list[Finding]:
 
 
 def listed(values: Array, others: Array) -> str:
-    """The first few values, with enough digits to tell them from the others."""
-    digits = next(
-        (d for d in range(6, 13) if [number(v, d) for v in values[:4]] != [number(v, d) for v in others[:4]]),
-        6,
-    )
-    return f"({', '.join(number(value, digits).replace(',', '') for value in values[:4])}{', …' * (len(values) > 4)})"
+    """The first few values, each with enough digits to tell it from its counterpart."""
+    others = others if len(others) == len(values) else values
+    others = np.where(np.isclose(values, others, rtol=1e-9, atol=0, equal_nan=True), values, others)
+    shown = [
+        apart(value, other, 6).replace(",", "") for value, other in zip(values[:4], others, strict=False)
+    ]
+    return f"({', '.join(shown)}{', …' * (len(values) > 4)})"

@@ -7,14 +7,13 @@ every such program follows outer × g(inner × θ) for two vectors, so all of th
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from regression.arrays import EPS, Array, norm
 from regression.batches import batches
 from regression.closed_form import ClosedForm
+from regression.descent import Gradient
 from regression.problem import gradient_weight
 from regression.recording import CHUNK, Progress, Recording, updates
 from regression.runs import Run
@@ -22,6 +21,7 @@ from regression.words import number, plural
 
 # Allowances of work, in multiplications. A step of a Python loop takes as long as STEP of them.
 SINGLES, PAIRS, STEP = 1e11, 4e9, 5e5
+MAX_ORDERED = 40  # the most terms for which sequential updates are stepped through
 MAX_CELLS = 20_000_000  # the most of X to read again, which only a broadcast without an intercept needs
 
 
@@ -42,9 +42,8 @@ class Program:
 
     def plus(self, other: "Program") -> "Program":
         changed = {f.name: value for f in fields(other) if (value := getattr(other, f.name)) != f.default}
-        return replace(
-            self, **changed | {"times": self.times * other.times, "power": self.power + other.power}
-        )
+        changed.update(times=self.times * other.times, power=self.power + other.power)
+        return replace(self, **changed)
 
     @cached_property
     def path(self) -> "Program":
@@ -198,6 +197,13 @@ class Trials:
         sums = np.sum([block[:-1].sum(axis=1) for block in fit.design.blocks()], axis=0)
         return mean_of_y(self.run) * sums[fit.factor.kept] @ fit.factor.inverse
 
+    def response(self, program: Program) -> Array:
+        return self.flat if program.broadcast else self.problem.factor.z
+
+    def weight(self, program: Program) -> float:
+        """The size of the c in its gradient, c Xᵀr."""
+        return self.problem.weight * abs(program.times) * float(self.run.fit.n) ** program.power
+
     def solve(self, program: Program) -> Array:
         factor = self.run.fit.factor
         if program.ones:
@@ -212,9 +218,8 @@ class Trials:
             beta = np.zeros(len(self.start))
             beta[factor.kept] = factor.inverse @ self.flat
             factor = replace(factor, z=self.flat, beta=beta)
-        weight = self.problem.weight * abs(program.times) * float(factor.n) ** program.power
         rate = self.run.learning_rate * np.sign(program.times)
-        form = ClosedForm(replace(self.problem, factor=factor, weight=weight), self.start, rate)
+        form = ClosedForm(replace(self.problem, factor=factor, weight=self.weight(program)), self.start, rate)
         if self.ruled:
             stop = form.first_stop(
                 form.last_finite(last), settings.stop_cost_change, settings.stop_gradient_norm
@@ -226,11 +231,11 @@ class Trials:
         """A step adds D (θ, 1) to θ, and two steps add (2D + D²)(θ, 1), so k steps take log k squarings."""
         (inner, outer), A, p = self.vectors(program), self.problem.A, len(self.start)
         outer = outer * self.run.learning_rate * self.problem.weight * float(self.run.fit.n) ** program.power
-        z = self.flat if program.broadcast else self.problem.factor.z
-        D = outer[:, None] * np.column_stack([-self.gram * inner, z @ A])
+        D = outer[:, None] * np.column_stack([-self.gram * inner, self.response(program) @ A])
         if program.order:  # each update also sees those made before it
-            seen, lower = -D[:, :p] * self.later(program.order), program.order in ("forward", "intercept")
-            D = solve_triangular(seen, D, lower=lower, unit_diagonal=True, check_finite=False)
+            system = np.eye(p) - D[:, :p] * self.later(program.order)
+            way = -1 if program.order in ("forward", "intercept") else 1  # upper triangular: no pivoting
+            D = np.linalg.solve(system[::way, ::way], D[::way])[::way]
         one = D = np.vstack([D, np.zeros(p + 1)])
         theta, left = np.append(self.start, 1.0), max(self.settings.iterations - 1, 0)
         while left and np.isfinite(theta[0]):
@@ -245,60 +250,70 @@ class Trials:
     def gram(self) -> Array:
         return self.problem.A.T @ self.problem.A
 
-    def loop(self, programs: list[Program], allowance: float) -> None:
-        """Step through many programs side by side, a row of θ each, as far as the allowance goes."""
-        run, settings, p = self.run, self.settings, len(self.start)
-        mini, stepwise = settings.method == "minibatch", settings.iterations + 1
-        height = min(settings.batch_size, run.fit.n) if mini else len(self.problem.A)
-        programs = [program for program in programs if not program.order or p <= 40]
-        works = STEP + np.cumsum(
-            [2 * height * p + 200 * p + 20 * p**2 * bool(each.order) for each in programs]
-        )
-        if not (count := int(np.sum(works * (run.steps + 1) <= allowance))):
-            return
-        programs, stepwise = programs[:count], min(stepwise, int(allowance / works[count - 1]))
-        inner, outer = np.array([self.vectors(program) for program in programs]).transpose(1, 0, 2)
-        powers, broadcast = np.array([[[each.power], [each.broadcast]] for each in programs]).transpose(
-            1, 0, 2
-        )
-        ordered = [i for i, program in enumerate(programs) if program.order]
-        seen = np.array([self.later(programs[i].order) * inner[i] for i in ordered]) * run.learning_rate
-        flat = self.flat if broadcast.any() else self.problem.factor.z
-        whole = self.problem.A, self.problem.factor.z, flat, run.fit.n
+    def gradients(self, programs: list[Program]) -> Gradient:
+        """Many programs' gradients at once, for a row of θ each."""
+        run, settings, A = self.run, self.settings, self.problem.A
+        inner, outer = np.array([self.vectors(each) for each in programs]).transpose(1, 0, 2)
+        powers = np.array([[each.power] for each in programs])
+        broadcast = np.array([[each.broadcast] for each in programs])
+        pulls = np.array([self.response(each) for each in programs]) @ A
+        ordered = [i for i, each in enumerate(programs) if each.order]
+        seen = run.learning_rate * np.array([self.later(programs[i].order) * inner[i] for i in ordered])
         draws = batches(run.fit.design, self.problem.coordinates, settings.batch_size, settings.seed)
-        source = ((Z, y, y.sum() / len(y), len(y)) for Z, y in draws) if mini else repeat(whole)
 
         def gradient(theta: Array) -> Array:
-            Z, y, mean, rows = next(source)
+            if settings.method == "minibatch":
+                Z, y = next(draws)
+                rows, g = len(y), ((inner * theta) @ Z.T - np.where(broadcast, y.sum() / len(y), y)) @ Z
+            else:
+                Z, rows, g = A, run.fit.n, (inner * theta) @ self.gram - pulls
             weight = outer * (gradient_weight(settings.cost, rows) * float(rows) ** powers)
-            g = weight * (((inner * theta) @ Z.T - np.where(broadcast, mean, y)) @ Z)
+            g *= weight
             if ordered:
-                pull, plain = weight[ordered, :, None] * seen * (Z.T @ Z), g[ordered, :, None]
+                effect, plain = weight[ordered, :, None] * seen * (Z.T @ Z), g[ordered, :, None]
                 fresh = plain
-                for _ in range(p - 1):  # each round settles one more coefficient
-                    fresh = plain - pull @ fresh
+                for _ in range(Z.shape[1] - 1):  # each round settles one more coefficient
+                    fresh = plain - effect @ fresh
                 g[ordered] = fresh[..., 0]
             return g
 
-        rule = updates(settings, gradient, np.tile(self.start, (count, 1)), run.learning_rate)
+        return gradient
+
+    def loop(self, programs: list[Program], allowance: float) -> None:
+        """Step through programs side by side. Each stops by its own cost and gradient, or is given up."""
+        run, settings, A, p = self.run, self.settings, self.problem.A, len(self.start)
+        height = min(settings.batch_size, run.fit.n) if settings.method == "minibatch" else p
+        programs = [each for each in programs if not each.order or p <= MAX_ORDERED]
+        works = STEP + np.cumsum([(2 * height + 200) * p + 3 * p**3 * bool(each.order) for each in programs])
+        if not (programs := programs[: np.sum(works * (run.steps + 1) <= allowance)]):
+            return
+        last = min(settings.iterations, 10 * run.steps + 1500, int(allowance / works[len(programs) - 1]))
+        inner = np.array([self.vectors(each)[0] for each in programs])
+        z, weights = (
+            np.array([self.response(each) for each in programs]),
+            np.array([*map(self.weight, programs)]),
+        )
+        rule = updates(
+            settings, self.gradients(programs), np.ones_like(inner) * self.start, run.learning_rate
+        )
         before = now = next(rule)
-        going, cost = np.ones(count, dtype=bool), np.full(count, np.inf)
-        sizes = np.abs([[each.times] for each in programs]) * float(run.fit.n) ** powers * self.problem.weight
-        for step, after in zip(range(stepwise), rule, strict=False):
-            ending = np.full(count, step == settings.iterations)
-            if self.ruled:  # each program stops by its own cost and gradient, over all the rows
-                misfit = (inner * now) @ whole[0].T - np.where(broadcast, flat, whole[1])
-                old, cost = cost, sizes[:, 0] / 2 * np.sum(misfit**2, axis=1)
-                slope = np.linalg.norm(sizes * (misfit @ whole[0]) * (outer != 0), axis=1)
-                ending |= np.abs(cost - old) < (settings.stop_cost_change or 0)
-                ending |= (slope < (settings.stop_gradient_norm or 0)) | ~np.isfinite(now).all(axis=1)
+        going, cost = np.ones(len(programs), dtype=bool), np.full(len(programs), np.inf)
+        for step, after in zip(range(last + 1), rule, strict=False):
+            ending = np.full(len(programs), step == settings.iterations)
+            if self.ruled:
+                misfit = (inner * now) @ A.T - z
+                old, cost = cost, weights / 2 * np.sum(misfit**2, axis=1)
+                ending |= ~np.isfinite(now[:, -1]) | (np.abs(cost - old) < (settings.stop_cost_change or 0))
+                if settings.stop_gradient_norm:
+                    slope = weights * np.linalg.norm(misfit @ A * (inner != 0), axis=1)
+                    ending |= slope < settings.stop_gradient_norm
             if ending.any():
                 for i in np.flatnonzero(ending & going):
                     self.ends[programs[i]] = np.array([before[i], now[i], after[i]])
                 if not (going := going & ~ending).any():
                     return
             if self.progress and step % CHUNK == CHUNK - 1:
-                self.progress(step / stepwise)
+                self.progress(step / last)
             before, now = now, after
 
     def with_slack(self, values: Array, scaled: bool, exact: bool = False) -> Array:
@@ -308,7 +323,7 @@ class Trials:
         to respond, that of the predictions.
         """
         run, rms = self.run, self.rms if scaled else self.run.fit.factor.rms
-        share = 1e-10 if exact else EPS * (256 + 4 * min(run.steps, 1_000_000))
+        share = 1e-10 if exact else 1e-11 + 4 * EPS * min(run.steps, 1_000_000)
         reach = run.steps * run.learning_rate * self.problem.weight * run.fit.n * self.rms**2
         reach = np.minimum(reach + (exact or self.settings.method == "adam"), 1.0)
         size = max(float(np.max(np.abs(share * values) * rms)), share * run.fit.factor.rms_y)
@@ -321,11 +336,9 @@ class Trials:
         theta, factor = self.ends[program.path][1 + program.extra].copy(), self.run.fit.factor
         if not program.ones and not program.exact:
             theta[0] = 0.0
+        half = theta[0]
         if not program.scaled:
-            stretch = self.vectors(replace(program.path, ones=1))[0]
-            half, theta = theta[0], self.problem.coordinates.to_data(theta * stretch)
-        else:
-            half = theta[0]
+            theta = self.problem.coordinates.to_data(theta * self.vectors(replace(program.path, ones=1))[0])
         forms = [shown := self.with_slack(theta, program.scaled, program.exact)]
         if program.ones == 0:
             forms += [shown[:, 1:], np.column_stack([[0.0, 0.0], shown[:, 1:]])]
