@@ -145,7 +145,22 @@ def checked(table: pd.DataFrame) -> pd.DataFrame:
     if not table.columns.is_unique:
         twice = table.columns[table.columns.duplicated()][0]
         raise InputError(f"Two columns are named {quote(twice)}. Rename one.")
-    return table.infer_objects() if (table.dtypes == "object").any() else table
+    for name, dtype in table.dtypes.items():
+        if dtype == "object":
+            table[name] = typed(table[name])
+    return table
+
+
+def typed(column: pd.Series) -> pd.Series:
+    """A column of Python objects as the numbers, truth values, dates or text that it holds."""
+    match pd.api.types.infer_dtype(column.dropna()):
+        case "integer" | "floating" | "mixed-integer-float" | "decimal" | "empty":
+            return column.where(column.notna(), np.nan).astype(float)
+        case "boolean":
+            return column.astype("boolean")
+        case "date" | "datetime":
+            return pd.to_datetime(column, utc=any(getattr(value, "tzinfo", None) for value in column))
+    return column.astype("str")
 
 
 def complete_rows(

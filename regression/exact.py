@@ -150,7 +150,7 @@ class Fit:
         """Each column's variance inflation factor, 1 / (1 − R²) of that column on the others."""
         factor, values = self.factor, np.full(len(self.terms), np.nan)
         values[factor.kept] = (norm(factor.inverse, axis=1) * norm(factor.centered)[factor.kept]) ** 2
-        return pd.Series(values, self.terms, name="vif").iloc[factor.intercept :]
+        return pd.Series(values, self.terms, name="vif").iloc[int(factor.intercept) :]
 
     def fitted(self, beta: Array | None = None, design: Design | None = None) -> Array:
         """Xβ on a design's rows: by default the exact β, on the rows that were fitted."""

@@ -75,7 +75,7 @@ def factorize(design: Design) -> Factor:
     intercept = design.model.intercept
     with np.errstate(all="ignore"):
         sample = design.block(slice(None, None, max(1, design.n // (BLOCK_ROWS // 2))))
-        origin = sample.mean(axis=1) * intercept
+        origin = middle(sample) * intercept
         origin[0] = 0.0
         pilot = pilot_fit(sample - origin[:, None]) if design.n > 4 * BLOCK_ROWS else None
         found = None if pilot is None else by_cholesky(design, origin, pilot)
@@ -85,13 +85,22 @@ def factorize(design: Design) -> Factor:
     R, z, kept = drop_aliased(triangle, origin, design.n, intercept)
     if not kept.any():
         raise InputError("Every model column is zero in every row, so there is nothing to fit.")
+    beta, rss = solve_triangular(R[:, kept], z, check_finite=False), float(triangle[-1, -1] ** 2)
+    if not np.abs(beta).max() < RANGE**2:
+        raise InputError("A coefficient is too large to hold. Change the units of the response.")
     if found and kept.all():
-        beta, rss = solve_triangular(R, z, check_finite=False), float(triangle[-1, -1] ** 2)
         beta[0] += origin[-1] - origin[:-1] @ beta
     else:
         beta, rss = refine(design, R, z, kept, origin, low, high)
     z[0] += R[0, 0] * origin[-1]
     return Factor(design.n, intercept, origin[:-1], R, z, rss, beta, kept, low[:-1], high[:-1])
+
+
+def middle(sample: Array) -> Array:
+    """A trimmed mean of each model column, which no outlier moves and which is exact for a constant."""
+    trim = sample.shape[1] // 100
+    inner = np.sort(sample)[:, trim : -trim or None]
+    return np.clip(inner.mean(axis=1), inner[:, 0], inner[:, -1])
 
 
 def well_conditioned(gram: Array) -> bool:
@@ -129,7 +138,7 @@ def by_cholesky(design: Design, origin: Array, pilot: Array) -> tuple[Array, Arr
         gram += block @ block.T
     if not well_conditioned(gram):
         return None
-    triangle = np.linalg.cholesky(gram, upper=True)
+    triangle = np.asarray(np.linalg.cholesky(gram, upper=True), dtype=np.float64)
     triangle[:, -1] += triangle[:, :-1] @ pilot
     return triangle, np.min(lows, axis=0), np.max(highs, axis=0)
 
@@ -156,13 +165,14 @@ def drop_aliased(triangle: Array, origin: Array, n: int, intercept: bool) -> tup
 
     A column is aliased when what the earlier ones leave of it is no more than the rounding that it and
     they carry. That allows for values saved to 15 digits, unless that much is a real part of the
-    column's spread; then only the last bit counts.
+    column's spread; then only the last bit counts. The factor's own rounding, which grows with n, is added.
     """
     work = np.array(triangle, order="C")
     p = len(work) - 1
     spread = norm(work[intercept:, :p])
     size = np.hypot(spread, intercept * (work[0, :p] + work[0, 0] * origin[:p]))
     rounding = np.clip(1e-3 * spread, EPS / 2 * size, 16 * EPS * size)
+    rounding += 3 * np.sqrt(n) * EPS * norm(work[:, :p])
     rounding[:intercept] = 0.0
     kept = np.zeros(p, dtype=bool)
     inverse = np.zeros((p, p))

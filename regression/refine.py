@@ -20,14 +20,16 @@ MAX_STEPS = 4
 def refine(
     design: Design, R: Array, z: Array, kept: np.ndarray, origin: Array, low: Array, high: Array
 ) -> tuple[Array, float]:
-    """β and the residual sum of squares, given the factor (R, z) of [X y] − origin and each column's range."""
+    """β and the residual sum of squares, given the factor (R, z) of [X y] − origin and column ranges."""
     # Subtraction is exact between numbers within a factor of two. Other columns are not far from zero.
     near = (np.minimum(origin / 2, origin * 2) < low) & (high < np.maximum(origin / 2, origin * 2))
     shift = np.where(near, origin, 0.0)
     size = np.maximum(high - shift, shift - low)
     triangle, offset = R[:, kept], (origin - shift)[:-1][kept]
-    lengths = norm(triangle)
-    rate = EPS * np.linalg.norm(solve_triangular(triangle / lengths, np.eye(len(R)), check_finite=False))
+    root = solve_triangular(triangle, np.eye(len(R)), check_finite=False)
+    rate = EPS * norm(norm(root, axis=1) * norm(triangle))  # the share of the error that a step leaves
+    root[0] -= origin[:-1][kept] @ root
+    reach = norm(root, axis=1)  # how far each coefficient can move when the fitted values move by 1
 
     def solve(right: Array) -> Array:
         solution = solve_triangular(triangle, right, check_finite=False)
@@ -43,10 +45,10 @@ def refine(
         centered = gradient[kept] - offset * gradient[0]
         gain = solve_triangular(triangle, centered, trans="T", check_finite=False)
         correction[kept] = solve(gain)
-        # Each step leaves about `rate` of the error. Stop when the next could not reach the last digit.
-        if 10 * rate * norm(correction[kept] * lengths) <= EPS * np.min(np.abs(theta[kept]) * lengths):
-            break
-    beta = theta + correction
+        beta = theta + correction
+        beta[0] += shift[-1] - shift[:-1] @ beta
+        if np.all(10 * rate * norm(gain) * reach <= EPS * np.abs(beta[kept])):
+            break  # another step could not change the last digit
     if shift.any():  # in fractions, since the intercept may be a small difference of large numbers
         exact = [Fraction(a) + Fraction(b) for a, b in zip(theta, correction, strict=True)]
         moved = sum(Fraction(s) * value for s, value in zip(shift[:-1], exact, strict=True))
@@ -82,6 +84,7 @@ def residual_products(design: Design, theta: Array, shift: Array, size: Array) -
         r_head = head(r, largest := np.abs(r).max())
         r_tail = exact - r_head + rest
         r_neck = head(r_tail, largest / 2**HEAD_BITS)
-        pieces += [*(np.array([r_head, r_neck, r_tail - r_neck]) @ heads.T), tails @ r]
+        parts = np.array([r_head, r_neck, r_tail - r_neck])
+        pieces += [*(parts @ heads.T), *(parts @ tails.T)]
         rss += float(r @ r)
     return np.array([math.fsum(column) for column in np.transpose(pieces)[:-1].tolist()]), rss

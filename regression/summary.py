@@ -1,5 +1,8 @@
 """A fit as text, laid out like R's summary(lm()). Nothing is computed here."""
 
+import math
+from collections.abc import Iterable
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,62 +18,76 @@ STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 def format_summary(fit: "Fit") -> str:
     lines = ["Call:", f"lm(formula = {fit.formula})", "", "Residuals:"]
     if fit.df_residual:
-        quantiles = aligned(fit.residual_quantiles, 4, zap=True)
-        lines += grid([["Min", "1Q", "Median", "3Q", "Max"], quantiles])
+        quantiles = fit.residual_quantiles
+        decimals = max(0, round(5 - math.log10(np.abs(quantiles).max() or 1)))
+        cells = ["Min", "1Q", "Median", "3Q", "Max", *spell(quantiles, 4, decimals)]
+        cells = [cell.rjust(max(map(len, cells))) for cell in cells]
+        lines += grid([cells[:5], cells[5:]])
     else:
         lines += [f"ALL {fit.n} residuals are 0: no residual degrees of freedom!"]
 
     aliased = f" ({len(fit.aliased)} not defined because of singularities)" if fit.aliased else ""
-    p_values = fit.p_values.to_numpy()
-    sizes = aligned(np.append(fit.coefficients.to_numpy(), fit.std_errors.to_numpy()), 4)
-    pad = max(map(len, fit.design.names))
-    columns = [
-        [name.ljust(pad) for name in ("", *fit.design.names)],
-        ["Estimate", *sizes[: len(p_values)]],
-        ["Std. Error", *sizes[len(p_values) :]],
-        ["t value", *(spell(t, ".3f" if abs(t) < 1e6 else ".3e") for t in fit.t_values.to_numpy())],
-        ["Pr(>|t|)", *("< 2e-16" if p < EPS else spell(p, ".2e" if p < 1e-4 else ".3g") for p in p_values)],
-        ["   ", *(next((stars for cut, stars in STARS if p < cut), "").ljust(3) for p in p_values)],
-    ]
-    lines += ["", f"Coefficients:{aliased}", *grid([list(row) for row in zip(*columns, strict=True)])]
-    lines += ["---", "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1", ""]
+    lines += ["", f"Coefficients:{aliased}", *coefficient_table(fit), ""]
 
-    lines += [f"Residual standard error: {spell(fit.sigma)} on {fit.df_residual} degrees of freedom"]
+    sigma = spell([float(f"{fit.sigma:.4g}")], 4)[0]
+    lines += [f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"]
     if gone := sum(fit.dropped.values()):
         lines += [f"  ({gone} observation{'s' * (gone > 1)} deleted due to missingness)"]
     f, df_model, df_residual, p = fit.f_test
     if df_model:
+        r2, adjusted, statistic = (
+            f"{value:.4g}" if math.isfinite(value) else "NA"
+            for value in (fit.r_squared, fit.adj_r_squared, f)
+        )
         lines += [
-            f"Multiple R-squared:  {spell(fit.r_squared)},\tAdjusted R-squared:  {spell(fit.adj_r_squared)}",
-            f"F-statistic: {spell(f)} on {df_model} and {df_residual} DF,  "
-            f"p-value: {'< 2.2e-16' if p < EPS else spell(p)}",
+            f"Multiple R-squared:  {r2},\tAdjusted R-squared:  {adjusted}",
+            f"F-statistic: {statistic} on {df_model} and {df_residual} DF,  "
+            f"p-value: {'< 2.2e-16' if p < EPS else spell([p], 4)[0]}",
         ]
     if fit.perfect and fit.df_residual:
         lines += ["Essentially perfect fit: t, F and their p-values only measure rounding."]
     return "\n".join(lines)
 
 
-def spell(value: float, style: str = ".4g") -> str:
-    if not np.isfinite(value):
-        return "NA"
-    return (
-        f"{float(format(value, style)):.0f}"
-        if style == ".4g" and 1e4 <= value < 1e9
-        else format(value, style)
+def coefficient_table(fit: "Fit") -> list[str]:
+    names, p_values = fit.design.names, fit.p_values.to_numpy()
+    values = np.append(fit.coefficients.to_numpy(), fit.std_errors.to_numpy())
+    smallest = min(np.abs(values[np.isfinite(values) & (values != 0)]), default=1)
+    sizes = spell(values, 4, max(1, 3 - math.floor(math.log10(smallest))))
+    stars = [next((stars for cut, stars in STARS if p < cut), "").ljust(3) for p in p_values]
+    pad = max(map(len, names))
+    columns = [
+        [name.ljust(pad) for name in ("", *names)],
+        ["Estimate", *sizes[: len(names)]],
+        ["Std. Error", *sizes[len(names) :]],
+        ["t value", *spell(fit.t_values, 4, 3)],
+        ["Pr(>|t|)", *spell_p(p_values)],
+        ["", *stars],
+    ]
+    legend = ["---", "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"]
+    return grid([list(row) for row in zip(*columns, strict=True)]) + legend * bool(np.any(p_values < 0.1))
+
+
+def spell_p(p: Array) -> list[str]:
+    """R's format.pval(): the small values share one notation and the rest share another."""
+    cells = np.full(len(p), "NA", dtype=object)
+    for group in (p >= 1e-4, (p >= EPS) & (p < 1e-4)):
+        cells[group] = spell(p[group], 3)
+    cells[p < EPS] = "< 2e-16" if max(map(len, cells)) > 6 else "<2e-16"
+    return list(cells)
+
+
+def spell(values: Iterable[float], digits: int, decimals: int = 400) -> list[str]:
+    """R's format(round(values, decimals), digits): for all, the narrower notation that shows the digits."""
+    values = [round(float(value), decimals) + 0.0 for value in values]
+    finite = [value for value in values if math.isfinite(value)] or [0.0]
+    shortest = [Decimal(f"{value:.{digits}g}").normalize() for value in finite]
+    figures = max(len(value.as_tuple().digits) for value in shortest)
+    places = max(len(f"{value:f}".partition(".")[2]) for value in shortest)
+    style = min(
+        f".{places}f", f".{figures - 1}e", key=lambda style: max(len(format(v, style)) for v in finite)
     )
-
-
-def aligned(values: Array, digits: int, zap: bool = False) -> list[str]:
-    """One notation for all the values, with enough decimals to give the smallest its digits."""
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    if not len(sizes):
-        return [spell(value) for value in values]
-    largest, smallest = (int(np.floor(np.log10(size))) for size in (sizes.max(), sizes.min()))
-    decimals = max(0, digits - 1 - smallest)
-    if zap:
-        decimals = min(decimals, max(0, digits - largest))
-    style = f".{decimals}f" if max(largest, 0) + decimals <= 9 else f".{digits - 1}e"
-    return [spell(value, style) for value in values]
+    return [format(value, style) if math.isfinite(value) else "NA" for value in values]
 
 
 def grid(rows: list[list[str]]) -> list[str]:

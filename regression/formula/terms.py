@@ -55,7 +55,7 @@ def read_formula(formula: str, columns: Sequence[str]) -> Model:
         raise too_wide()
     if not terms and not expansion.intercept:
         raise InputError("The model has no terms and no intercept, so there is nothing to fit.")
-    order = {name: place for place, name in enumerate([*expansion.variables, str(response)])}
+    order = {name: place for place, name in enumerate(dict.fromkeys([str(response), *expansion.variables]))}
     ordered = tuple(tuple(sorted(term, key=order.__getitem__)) for term in terms)
     return Model(formula, response, expansion.variables, ordered, expansion.intercept)
 

@@ -59,7 +59,7 @@ def evaluate(node: Node, table: pd.DataFrame, learned: Learned) -> Variable:
             inner = node.children[0]
             if inner.kind == "name":
                 return categories(table[inner.text])
-            return categories(pd.Series(numbers(inner, table, learned)))
+            return categories(pd.Series(numbers(inner, table, learned), name=str(inner)))
         if node.kind == "call" and node.text == "poly":
             return polynomial(node, numbers(node.children[0], table, learned), learned)
         if node.kind == "name" and is_category(column := table[node.text]):
@@ -131,9 +131,9 @@ def column_numbers(node: Node, table: pd.DataFrame) -> Array:
     """A column as floats, without a copy where it already is. Dates count days since 1970, as in R."""
     column = table[node.text]
     if column.dtype.kind == "M":
-        column = column - pd.Timestamp("1970-01-01", tz=column.dt.tz).as_unit("s")
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp("1970-01-01", tz="UTC").as_unit("s")
     if column.dtype.kind == "m":
-        column = column / pd.Timedelta(days=1).as_unit("s")
+        column = column.dt.total_seconds() / 86_400
     if not types.is_numeric_dtype(column) or types.is_complex_dtype(column):
         refuse_stray_words(node.text, categories(column))
         raise Misplaced(f"{quote(node.text)} holds text, and a number is needed here.", node.position)
@@ -163,9 +163,8 @@ def level_name(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, float | np.floating):
-        return (
-            str(int(value)) if float(value).is_integer() and abs(value) < 1e15 else spell_number(float(value))
-        )
+        number = float(value)
+        return str(int(number)) if number.is_integer() and abs(number) < 1e15 else spell_number(number)
     return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
 
 
@@ -175,10 +174,10 @@ def alphabetical(level: str) -> tuple[str, str, str]:
 
 
 def stray_word(codes: np.ndarray, levels: Any) -> str:
-    """Where the first word is, in a text column whose different values are mostly numbers."""
+    """Where the first word is, in a text column where half the rows or half the values are numbers."""
     words = np.flatnonzero(pd.to_numeric(pd.Series(levels, dtype=str), errors="coerce").isna())
     rows = np.flatnonzero(np.isin(codes, words))
-    if not len(rows) or len(words) > len(levels) / 4:
+    if not len(rows) or (2 * len(words) > len(levels) and 2 * len(rows) > np.count_nonzero(codes >= 0)):
         return ""
     return f'It is mostly numbers, but data row {rows[0] + 1:,} holds "{levels[codes[rows[0]]]}".'
 
@@ -193,7 +192,7 @@ def standardized(node: Node, x: Array, learned: Learned) -> Array:
         given, seen = options(node), x[~np.isnan(x)]
         center = seen.sum() / len(seen) if given["center"] else 0.0
         spread = np.sqrt(np.sum((seen - center) ** 2) / max(1, len(seen) - 1)) if given["scale"] else 1.0
-        if not spread > 0 or (given["center"] and given["scale"] and seen.min() == seen.max()):
+        if not 0 < spread < np.inf or (given["center"] and given["scale"] and seen.min() == seen.max()):
             raise Misplaced(f"{node} is undefined: its values must be finite and must vary.", node.position)
         learned[str(node)] = center, spread
     center, spread = learned[str(node)]
@@ -220,5 +219,7 @@ def polynomial(node: Node, x: Array, learned: Learned) -> list[Array]:
             overlap = raised[seen] @ columns[-1][seen]
             recurrence.append((overlap, np.linalg.norm((raised - overlap * columns[-1])[seen])))
         overlap, length = recurrence[k]
+        if not 0 < length < np.inf:
+            raise Misplaced(f"{node} has values too large or small to square. Change units.", node.position)
         columns.append((raised - overlap * columns[-1]) / length)
     return columns[2:]
