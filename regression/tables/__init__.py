@@ -2,8 +2,10 @@
 
 Every file takes one route: `workbook` turns a sheet into delimited text, `text` decodes and splits it,
 `layout` finds the header, `rows` sets aside what is not data, and `columns` gives each column its type.
+`steps` calls them in that order.
 """
 
-from regression.tables.reading import Reading, memory_needed, read, read_table
+from regression.tables.reading import memory_needed, read, read_table
+from regression.tables.steps import Reading
 
 __all__ = ["Reading", "memory_needed", "read", "read_table"]

@@ -59,7 +59,9 @@ def as_text(cells: pa.ChunkedArray) -> Any:
 def with_strays(cells: pa.ChunkedArray, best: Attempt, kind: str) -> Column:
     """A few words among many values are a mistake to report. Many different ones make a column of codes."""
     good = np.count_nonzero(~np.isnan(best.values))
-    few_words = len(best.strays) <= 3 and pd.Series(best.values[:100_000]).nunique() > len(best.strays)
+    few_words = len(best.strays) <= 3 and pd.Series(best.values[:100_000]).nunique() > min(
+        len(best.strays), best.failures - 1
+    )
     if not few_words and good < 9 * best.failures:
         return Column(as_text(cells))
     others = f" ({best.failures:,} such cells)" if best.failures > 1 else ""

@@ -40,7 +40,7 @@ def filled(row: list[str]) -> int:
 
 
 def is_content(row: list[str]) -> bool:
-    return any(row) and not (row[0].startswith("#") and len(row) == 1)
+    return any(row) and not (row[0].startswith(("#", "sep=")) and not any(row[1:]) and row[0] != "#")
 
 
 def usual_width(rows: Rows) -> int:
@@ -77,6 +77,10 @@ def are_numbered_names(row: list[str]) -> bool:
     return by_year or (len(row) > 2 and row == ["", *map(str, range(len(row) - 1))])
 
 
+def are_row_names(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells) and all(cell.isdigit() or is_word(cell) for cell in cells)
+
+
 def find_layout(rows: Rows, separator: str, header: bool | None) -> Layout:
     """The header is the fullest row of words above the columns of numbers."""
     width = usual_width(rows)
@@ -86,18 +90,25 @@ def find_layout(rows: Rows, separator: str, header: bool | None) -> Layout:
     fitting = [i for i in content if len(rows[i]) == width]
     body = [rows[i] for i in fitting[len(fitting) // 3 :][-20:]]
     numeric = [
-        j for j in range(width) if sum(is_value(row[j]) - is_word(row[j]) for row in body[-1:] + body) > 0
+        j
+        for j in range(min(width, 40))
+        if sum(is_value(row[j]) - is_word(row[j]) for row in body[-1:] + body) > 0
     ]
 
     def aligned(i: int) -> list[str]:
         """Row i as names: R's write.table leaves out the first, and trailing separators may differ."""
         row = rows[i]
         if len(row) == width - 1 and (width > 2 or separator == " "):
-            return ["", *row] if any(cells[-1] for cells in body) else [*row, ""]
+            if not any(cells[-1] for cells in body):
+                return [*row, ""]
+            return ["", *row] if are_row_names([cells[0] for cells in body]) else []
+        if separator == " " and row[0] == "#" and len(row) == width + 1:  # as numpy.savetxt writes it
+            return row[1:]
         return row[:width] if len(row) >= width and not any(row[width:]) else []
 
     def words(i: int) -> int:
-        return sum(is_word(aligned(i)[j]) for j in numeric) if aligned(i) else 0
+        row = aligned(i)
+        return sum(is_word(row[j]) for j in numeric) if row else 0
 
     def values(i: int) -> int:
         return sum(is_value(rows[i][j]) for j in numeric) if len(rows[i]) == width else 0
@@ -109,9 +120,9 @@ def find_layout(rows: Rows, separator: str, header: bool | None) -> Layout:
     least = max(map(filled, body)) * 2 // 3
     data = [i for i in content if values(i) and not words(i) and filled(rows[i]) > least]
     above = [i for i in content if i < data[0]] if data else content[:20]
-    named = [i for i in above if words(i) or (not numeric and aligned(i))]
+    named = [i for i in above if words(i) >= max(values(i), 1) or (not numeric and aligned(i))]
     named = [i for i in named if 2 * filled(rows[i]) > min(width, least + 1) or len(rows[i]) < width]
-    top = max(named, key=lambda i: filled(aligned(i)), default=None)
+    top = max(named, key=lambda i: (not rows[i][0].startswith("# "), filled(aligned(i))), default=None)
     found = top is not None
     if top is None:
         top = next((i for i in content if values(i)), fitting[0])
@@ -129,15 +140,11 @@ def find_layout(rows: Rows, separator: str, header: bool | None) -> Layout:
         return Layout([f"V{j + 1}" for j in range(width)], False, top, notes)
 
     names, skip = aligned(top), top + 1
-    labels = [row[0] for row in body]
-    if len(rows[top]) < width and not names[0] and len(set(labels)) < len(labels):
-        raise ragged(top + 1, separator.join(rows[top]), len(rows[top]), width)
+    names[0] = re.sub(r"^# (?!of )", "", names[0])
     below = next((i for i in content if i > top), top)
     if below > top and data and below < data[-1] and not values(below) and words(below):
         cells = [cell for cell in aligned(below) if cell]
         if words(below) > 1 or len(cells) < width or any(cell[0] in "([" for cell in cells):
             notes.append(f"Skipped row {below + 1} ({quote(' '.join(cells))}): it holds units, not data.")
             skip = below + 1
-    if names[0].startswith("# "):  # as numpy.savetxt writes it
-        names = [names[0][2:] if names[0][2:5] != "of " else names[0], *names[1:]]
     return Layout(names, True, skip, notes)

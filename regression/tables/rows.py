@@ -34,7 +34,7 @@ def find_footer(columns: list[pa.ChunkedArray], blank: np.ndarray) -> dict[int, 
     end = len(blank) - int(blank[::-1].argmin())
     tail = [i for i in range(max(end - 30, 0), end) if not blank[i]]
     cells = [
-        ["" if cell is None else str(cell).strip(PADDING) for cell in column[tail[0] : end].to_pylist()]
+        [(cell or "").strip(PADDING) for cell in column[tail[0] : end].cast(pa.string()).to_pylist()]
         for column in columns
     ]
     for i in reversed(tail[1:]):
@@ -71,7 +71,7 @@ def ends_in_sums(table: pd.DataFrame) -> bool:
     if len(table) < 4:
         return False
     sums = means = others = 0
-    for values in [table[name].to_numpy() for name in table if table[name].dtype.kind in "if"][:6]:
+    for values in [table[name].to_numpy() for name, kind in table.dtypes.items() if kind.kind in "if"][:6]:
         last, above = values[-1], values[:-1]
         if np.isfinite(last) and last != 0:
             with np.errstate(all="ignore"):
@@ -84,4 +84,4 @@ def ends_in_sums(table: pd.DataFrame) -> bool:
     if means and any(re.fullmatch(STATISTIC, cell) for cell in row if isinstance(cell, str)):
         return means > 1 and 2 * means > sums + others
     unlabeled = row.isna().any() and not table.iloc[-4:-1].isna().to_numpy().any()
-    return sums > others and (sums > 1 or bool(unlabeled))
+    return sums > others and (bool(unlabeled) or (sums > 1 and len(table) > 5))

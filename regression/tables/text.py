@@ -15,6 +15,7 @@ from regression.errors import InputError
 from regression.tables.cells import MISSING, PADDING, count, is_value, is_word, quote
 
 BLOCK = 2**20
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 NOT_TEXT = "This file is neither readable text nor an xlsx workbook. Save it as CSV (UTF-8) or xlsx."
 
 
@@ -38,9 +39,8 @@ def join(pieces: Iterable[bytes]) -> bytes:
 def to_utf8(content: bytes) -> bytes:
     if not content.isascii():
         sample = next(block for block in blocks(content, 2**16) if not block.isascii())
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
-        ).best()
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=10)
+        match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
         if match is None:
             raise InputError(NOT_TEXT)
         try:
@@ -70,7 +70,7 @@ def count_lines(data: bytes) -> int:
 def close_up(block: bytes, separator: str) -> bytes:
     """Remove the alignment that would hide a quote or, between spaces, make empty fields."""
     if separator != " ":
-        return re.sub(re.escape(separator.encode()) + rb' +"(?!")', separator.encode() + b'"', block)
+        return re.sub(b"([\n" + separator.encode() + rb']) +"(?!")', rb'\1"', block)
     codes = np.frombuffer(b"\n" + block + b"\n", np.uint8).copy()
     blank = (codes == 32) | (codes == 9)
     if b'"' in block:
@@ -94,7 +94,8 @@ def parse(
 ) -> pa.Table:
     names = [str(j) for j in range(len(types))]
     # Arrow can number the rows that do not fit only when it reads them in order, on one thread.
-    threads = rules.invalid_row_handler is None and data.size > BLOCK
+    # Other threads are also slow to give memory back, which matters for the largest files.
+    threads = rules.invalid_row_handler is None and BLOCK < data.size < 56 * BLOCK
     return pyarrow.csv.read_csv(
         pa.BufferReader(data),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=block),
@@ -147,7 +148,7 @@ def split(
     for before, row in enumerate(misfits):
         if asides[skip + row.number][:1] not in "#" and row.number - before <= table.num_rows:
             raise ragged_at(row)  # A remark may follow the table, but not interrupt it.
-    last = table.column(width - 1)[-1].as_py() if table.num_rows else None
+    last = table.column(width - 1)[-1].cast(pa.string()).as_py() if table.num_rows else None
     if (
         isinstance(last, str)
         and re.search(r"[\r\n]", last)

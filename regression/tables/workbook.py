@@ -117,7 +117,7 @@ def sheet_as_text(book: CalamineWorkbook, name: str) -> bytes:
     """Floats are written by `repr`, which loses nothing. Rows keep the numbers they have in the sheet."""
     data = io.BytesIO()
     with reporting_damage(), io.TextIOWrapper(data, "utf-8", newline="") as text:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is not None:
             csv.writer(text).writerows(sheet.iter_rows())
         text.flush()
