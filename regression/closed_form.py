@@ -18,7 +18,7 @@ LARGEST = 1e150  # a run ends before anything passes this, so that its square is
 FAN = 32  # how many pieces the search cuts a range of steps into
 
 # Given the least and greatest error over ranges of steps, (ranges, p) each: could a step in each qualify?
-Test = Callable[[Array, Array], np.ndarray]
+Test = Callable[[Array, Array], np.ndarray | np.bool_]
 
 
 class ClosedForm:
@@ -109,7 +109,7 @@ class ClosedForm:
         if not horizon < 1e300:
             return None
         last = int(max(horizon, 0) * (1 + 1e-9)) + 1
-        outside = self.latest(lambda low, high: (np.maximum(high, -low) > bounds).any(axis=1), last, scaled)
+        outside = self.latest(lambda low, high: np.any(np.maximum(high, -low) > bounds, axis=1), last, scaled)
         return 0 if outside is None else outside + 1
 
     def latest(self, test: Test, last: int, scaled: bool) -> int | None:

@@ -41,25 +41,27 @@ LINE_RANGES: dict[str, tuple[type, float, float]] = {
     "noise": (float, 0, 1e12),
     "size": (int, 2, 100_000),
     "offset": (float, -1e12, 1e12),
+    "span": (float, 1e-12, 1e12),
 }
 
 
 @dataclass(frozen=True)
 class Line:
-    """y = intercept + slope × x + noise, with x spread evenly from `offset` to `offset` + 10."""
+    """y = intercept + slope × x + noise, with x spread evenly from `offset` to `offset` + `span`."""
 
     slope: float = 2.0
     intercept: float = 5.0
     noise: float = 2.0
     size: int = 50
     offset: float = 0.0
+    span: float = 10.0
 
     def __post_init__(self) -> None:
         for name, limits in LINE_RANGES.items():
             object.__setattr__(self, name, checked_number(name, getattr(self, name), *limits))
 
     def table(self) -> pd.DataFrame:
-        x = self.offset + np.linspace(0, 10, self.size)
+        x = self.offset + np.linspace(0, self.span, self.size)
         # NumPy keeps RandomState's numbers the same in every version, so a link keeps its data.
         noise = np.random.RandomState(0).normal(size=self.size)
         return pd.DataFrame({"x": x, "y": self.intercept + self.slope * x + self.noise * noise})

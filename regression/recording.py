@@ -51,7 +51,8 @@ class Recording:
 
     def settles(self, bounds: Array, scaled: bool) -> int | None:
         outside = (np.abs(self.error(np.arange(len(self.thetas)), scaled)) > bounds).any(axis=1)
-        return None if outside[-1] else int(np.flatnonzero(outside).max(initial=-1)) + 1
+        first = int(np.flatnonzero(outside).max(initial=-1)) + 1
+        return first if first < len(self.thetas) else None
 
 
 def record(

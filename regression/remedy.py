@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from regression.errors import InputError
 from regression.exact import Fit
-from regression.runs import Outcome, Run, default_rate, follow
+from regression.runs import Outcome, Run, conditioning, default_rate, follow
 from regression.settings import Settings
 from regression.words import number, plural, round_down
 
@@ -20,7 +20,16 @@ class Remedy:
 
 def tuned(fit: Fit, settings: Settings) -> Settings:
     """The same settings with a good, short learning rate."""
+    if settings.method == "adam":  # its steps are about as long as the rate, whatever the gradient
+        trial = follow(fit, replace(settings, iterations=0))
+        reach = abs(trial.at(0, scaled=True) - trial.path.target[0]).max()
+        return replace(settings, learning_rate=round_down(max(reach / 20, 1e-12), 1))
     return replace(settings, learning_rate=round_down(default_rate(fit, settings)))
+
+
+def with_best_momentum(fit: Fit, settings: Settings) -> Settings:
+    best = conditioning(fit, settings).best_momentum
+    return tuned(fit, replace(settings, momentum=min(round(best, 3), 0.999)))
 
 
 def converges(fit: Fit, settings: Settings) -> bool:
@@ -44,7 +53,7 @@ def opening(fit: Fit, settings: Settings) -> Settings:
     """Settings for new data: the lightest scaling that converges within the iterations."""
     candidate = settings
     for candidate in rescalings(fit, settings):
-        if converges(fit, replace(candidate, method="batch", learning_rate=None, start=None)):
+        if converges(fit, tuned(fit, replace(candidate, method="batch"))):
             break
     return candidate
 
@@ -67,14 +76,8 @@ def candidates(run: Run) -> Iterator[Settings]:
         yield replace(settings, iterations=max(run.steps_needed, settings.iterations))
     if settings.method == "momentum":
         for candidate in rescalings(run.fit, settings):
-            best = run.fit.problem(candidate.scaling, settings.ddof, settings.cost).conditioning.best_momentum
             yield candidate
-            yield tuned(run.fit, replace(candidate, momentum=min(round(best, 3), 0.999)))
-    elif settings.method == "adam":  # its steps are about as long as the rate, whatever the gradient
-        for candidate in rescalings(run.fit, settings):
-            trial = follow(run.fit, replace(candidate, iterations=0))
-            reach = max(abs(trial.at(0, scaled=True) - trial.path.target[0]).max() / 20, 1e-12)
-            yield replace(candidate, learning_rate=round_down(reach, 1))
+            yield with_best_momentum(run.fit, candidate)
     else:
         yield from rescalings(run.fit, settings)
     yield from rescalings(

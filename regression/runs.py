@@ -12,6 +12,7 @@ from regression.arrays import EPS, Array
 from regression.batches import batch_gradient, batches
 from regression.closed_form import LARGEST, ClosedForm
 from regression.conditioning import Conditioning
+from regression.descent import Gradient
 from regression.errors import InputError
 from regression.exact import Fit
 from regression.problem import Problem, gradient_weight
@@ -82,7 +83,7 @@ def follow(fit: Fit, settings: Settings, progress: Progress | None = None) -> "R
         last = form.last_finite(settings.iterations)
         stop = form.first_stop(last, settings.stop_cost_change, settings.stop_gradient_norm)
         return Run(fit, settings, problem, form, rate, last if stop is None else stop, stop is not None)
-    gradient = problem.gradient
+    gradient: Gradient = problem.gradient
     if settings.method == "minibatch":
         source = batches(fit.design, problem.coordinates, settings.batch_size, settings.seed)
         gradient = batch_gradient(source, settings.cost)
@@ -105,7 +106,7 @@ def safe_batch_rate(fit: Fit, settings: Settings) -> float:
 
 
 def default_rate(fit: Fit, settings: Settings) -> float:
-    """The lesser of the best rate and 0.9 × the limit; 0.001 for Adam; half the safe rate for mini-batches."""
+    """The lesser of the best rate and 0.9 × the limit. Adam: 0.001. Mini-batches: half the safe rate."""
     if settings.method == "minibatch":
         return safe_batch_rate(fit, settings) / 2
     spectrum = conditioning(fit, settings)

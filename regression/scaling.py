@@ -33,7 +33,7 @@ class Coordinates:
 
 
 def coordinates(factor: Factor, scaling: str, ddof: int) -> Coordinates:
-    """Constant columns and y are left alone. Without an intercept nothing shifts: that would change the model."""
+    """Constant columns are left alone. Without an intercept nothing shifts: it would change the model."""
     spread = norm(factor.centered)
     varies = (factor.low < factor.high) & (spread > 0)
     shift, scale = factor.mean, spread / np.sqrt(max(factor.n - ddof, 1))

@@ -1,12 +1,14 @@
 """Everything that defines a run, checked once."""
 
-import math
 from dataclasses import dataclass
-from numbers import Real
+from typing import Any
+
+import numpy as np
 
 from regression.errors import InputError
 from regression.problem import COSTS
 from regression.scaling import SCALINGS
+from regression.words import number
 
 METHODS = ("batch", "momentum", "adam", "minibatch")
 MAX_ITERATIONS = 1_000_000_000
@@ -65,16 +67,18 @@ class Settings:
             object.__setattr__(self, "start", start)
 
 
-def checked_number(name: str, value: object, kind: type, least: float, greatest: float) -> float:
-    number = math.nan
-    if isinstance(value, Real) and abs(value) < 1e300:
-        number = float(value)
-    if least <= number <= greatest and (kind is float or number.is_integer()):
-        return kind(number)
+def checked_number(name: str, value: Any, kind: type, least: float, greatest: float) -> float:
+    value = value.item() if isinstance(value, np.generic) else value
+    numeric = isinstance(value, int | float)
+    if numeric and least <= value <= greatest and (kind is float or value == int(value)):
+        return kind(value)
     if kind is int:
         wanted = f"a whole number from {least:,} to {greatest:,}"
-    elif 0 < least < 1e-200 and not number > 0:
+    elif 0 < least < 1e-200 and not (numeric and value > 0):
         wanted = "a positive number"
     else:
-        wanted = f"a number from {least:g} to {greatest:.12g}"
-    raise InputError(f"{name} must be {wanted}, not {str(value)[:40]}.")
+        wanted = f"a number from {least:.12g} to {greatest:.12g}"
+    given = (
+        f", not {value!r:.40}" if not numeric else f", not {number(value, 13)}" if abs(value) < 1e300 else ""
+    )
+    raise InputError(f"{name} must be {wanted}{given}.")

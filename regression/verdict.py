@@ -22,7 +22,7 @@ def verdict(run: Run) -> str:
         needed = plural(run.steps_needed, "step")
         return f"{'Still crawling' if far else 'Nearly there'}: after {steps} {gap}, and it needs {needed}."
     if run.settings.method == "momentum":
-        return f"Converging: after {steps} {gap}; momentum's cost may rise on the way, but it is under its limit."
+        return f"Converging: after {steps} {gap}; momentum's cost may rise on the way in."
     return f"Still on its way: after {steps} {gap}."
 
 
@@ -84,6 +84,8 @@ def why_swinging(run: Run, gap: str) -> str:
     if limit is None:
         return f"Hovering: Adam keeps stepping across the answer, so {gap}."
     if run.learning_rate >= limit * (1 - 1e-15):
-        return f"Zigzagging for ever: the rate is exactly the limit of {number(limit)}, so the swing never dies down."
+        return (
+            f"Zigzagging forever: the rate is exactly the limit, {number(limit)}, so the swing never fades."
+        )
     share = run.learning_rate / limit
     return f"Zigzagging: at {apart(100 * share, 100, 2)}% of the limit each step overshoots, and {gap}."

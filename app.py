@@ -1,0 +1,29 @@
+"""Descent Lab: the page, in reading order."""
+
+import streamlit as st
+
+from regression.page import overview, share, sidebar, tabs, visit
+
+st.set_page_config("Descent Lab", "📉", layout="wide")
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Descent Lab", anchor=False, width="content")
+heading.caption(
+    "Fit a line exactly and by gradient descent, and see why descent converges, crawls or blows up."
+)
+
+desk = visit.current_desk()  # this visitor's data, settings and run, with their latest change applied
+
+with st.sidebar:
+    sidebar.data(desk)
+    sidebar.sliders(desk)
+    sidebar.more_settings(desk)
+
+with heading:
+    share.menu(desk)
+
+overview.scenes(desk)
+overview.outcome(desk)
+overview.readouts(desk)
+overview.charts(desk)
+tabs.show(desk)

@@ -1,0 +1,77 @@
+"""A server and a Chromium page on loopback, for the benchmarks and the browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+ROOT = Path(__file__).resolve().parent.parent
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+
+
+@contextmanager
+def server(script: Path = ROOT / "app.py", *options: str) -> Iterator[tuple[str, int]]:
+    """The address and process id of a running Streamlit server, with the project's settings."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true", *options]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(600):
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}", process.pid
+        finally:
+            process.kill()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET) as browser,
+    ):
+        yield browser
+
+
+def visit(browser: Browser, address: str, width: int = 1440, height: int = 900, **options: Any) -> Page:
+    """A page in a fresh profile, once its first charts are drawn."""
+    page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+    page.goto(address)
+    charts(page).nth(2).wait_for(timeout=60_000)
+    settle(page)
+    return page
+
+
+def charts(page: Page) -> Locator:
+    return page.locator('[data-testid="stVegaLiteChart"] svg.marks')
+
+
+def settle(page: Page) -> None:
+    page.wait_for_timeout(400)
+    page.wait_for_selector(IDLE, timeout=120_000)
+    page.wait_for_timeout(400)
+
+
+def upload(page: Page, path: Path) -> None:
+    """Give the sidebar a file, and wait until the page has taken it or refused it."""
+    field = page.locator('input[type="file"]').first.element_handle()
+    field.set_input_files(path)
+    page.wait_for_function("field => !field.isConnected", arg=field, timeout=120_000)
+    settle(page)

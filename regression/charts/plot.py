@@ -1,0 +1,196 @@
+"""A picture as plain data: two axes and a list of marks, turned into tables for the chart in spec.py."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from regression.arrays import Array
+from regression.charts.spec import specification
+
+# One color for each meaning, after Okabe and Ito's color-blind-safe set, legible on light and dark.
+DATA, DESCENT, EXACT, DANGER = "#858c97", "#2b8ae0", "#0aa174", "#e2601a"
+AMBER, PINK, VIOLET = "#cf9400", "#cc6fa3", "#9177e6"
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float  # on a log axis, these are exponents
+    high: float
+    log: bool = False
+    whole: bool = False  # ticks only at whole numbers
+
+    def place(self, values: ArrayLike) -> Array:
+        """Values in the chart's coordinates, held near enough for a browser to draw."""
+        values = np.atleast_1d(np.asarray(values, dtype=float))
+        if self.log:
+            return np.maximum(np.log10(np.maximum(values, 1e-300)), self.low)
+        reach = 1e3 * (self.high - self.low)
+        return np.minimum(np.maximum(values, self.low - reach), self.high + reach)
+
+    def at(self, share: float) -> float:
+        """The value at some share of the way along the axis."""
+        place = self.low + share * (self.high - self.low)
+        return 10 ** min(place, 308) if self.log else place
+
+
+def span(title: str, *values: ArrayLike, log: bool = False, pad: float = 0.06, whole: bool = False) -> Axis:
+    """An axis that holds all the values, with a margin."""
+    flat = np.concatenate([np.ravel(part) for part in values]).astype(float)
+    flat = flat[np.isfinite(flat) & (flat > 0 if log else True)]
+    low, high = (flat.min(), flat.max()) if len(flat) else (1.0, 1.0)
+    if log:
+        low, high = np.log10([low, high])
+        low, high = (
+            (np.floor(low), np.floor(low) + max(1, np.ceil(high) - np.floor(low)))
+            if high - low < 2
+            else (low, high)
+        )
+    margin = pad * (high - low) if high - low > 1e-13 * abs(high) else abs(high) / 10 or 1.0
+    return Axis(title, float(low - margin), float(high + margin), log, whole or log)
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    layer: str
+    x: ArrayLike
+    y: ArrayLike
+    style: dict[str, Any]  # each value is one for the whole mark, or one for each point
+    frame: int | None = None  # shown only at this position of the chart's player
+
+    def during(self, frame: int) -> "Mark":
+        return replace(self, frame=frame)
+
+
+def line(
+    x: ArrayLike,
+    y: ArrayLike,
+    color: str,
+    width: float = 2,
+    opacity: float = 1,
+    dashed: bool = False,
+    shade: float = 0,
+) -> Mark:
+    """Points joined in order. NaN lifts the pen. `shade` is the opacity of the area inside."""
+    return Mark(
+        "lines",
+        x,
+        y,
+        {"stroke": color, "strokeWidth": width, "opacity": opacity, "dashed": dashed, "shade": shade},
+    )
+
+
+def segments(
+    x1: ArrayLike, y1: ArrayLike, x2: ArrayLike, y2: ArrayLike, color: str, width: float = 1
+) -> Mark:
+    x, y = (np.column_stack(np.broadcast_arrays(a, b, np.nan)).ravel() for a, b in ((x1, x2), (y1, y2)))
+    return line(x, y, color, width)
+
+
+def dots(
+    x: ArrayLike,
+    y: ArrayLike,
+    color: str,
+    name: ArrayLike,
+    size: float = 40,
+    opacity: float = 1,
+    shape: str = "circle",
+) -> Mark:
+    return Mark("dots", x, y, {"fill": color, "name": name, "size": size, "opacity": opacity, "shape": shape})
+
+
+def curve(x: Array, y: Array, color: str, name: str, width: float = 2, dashed: bool = False) -> list[Mark]:
+    """A line, with unseen dots along it to carry tooltips."""
+    every = max(1, len(x) // 30) | 1
+    return [
+        line(x, y, color, width, dashed=dashed),
+        dots(x[::every], y[::every], color, name, size=250, opacity=0),
+    ]
+
+
+def label(x: float, y: float, text: str, color: str, align: str = "left", below: bool = False) -> Mark:
+    dx = {"left": 8, "center": 0, "right": -8}[align]
+    return Mark(
+        "labels", x, y, {"text": text, "fill": color, "align": align, "dx": dx, "dy": 13 if below else -11}
+    )
+
+
+BLANKS = {
+    "lines": line([], [], ""),
+    "dots": dots([], [], "", ""),
+    "labels": Mark("labels", [], [], label(0, 0, "", "").style),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    alt: str
+    x: Axis
+    y: Axis
+    marks: list[Mark]
+    key: dict[str, str] = field(default_factory=dict)  # the legend: name -> color
+    equal: bool = False  # one unit is as long across as up, so that shapes are true
+    bare: bool = False  # no axes
+    channel: str = ""  # the player that this plot's frames follow, or that its cells drive
+    first_frame: int = 0
+    cells: dict[str, Any] | None = None  # clickable rectangles: x, x2, y, y2 and name
+
+    def level(self, y: float, color: str) -> Mark:
+        return line([self.x.at(0), self.x.at(1)], [y, y], color, 1.5, dashed=True)
+
+    def upright(self, x: float, color: str) -> Mark:
+        return line([x, x], [self.y.at(0), self.y.at(1)], color, 1.5, dashed=True)
+
+    def chart(self) -> dict[str, Any]:
+        """The Vega-Lite specification, with its data as Arrow tables."""
+        frames = 1 + max((mark.frame for mark in self.marks if mark.frame is not None), default=-1)
+        view = {
+            "equal": self.equal,
+            "channel": self.channel,
+            "frames": frames,
+            "first_frame": self.first_frame,
+        }
+        for name, axis in (("x", self.x), ("y", self.y)):
+            facts = {"title": axis.title, "center": (axis.low + axis.high) / 2, "span": axis.high - axis.low}
+            view |= {
+                f"{name}_{fact}": value
+                for fact, value in (facts | {"log": axis.log, "whole": axis.whole}).items()
+            }
+        tables = {"view": pa.Table.from_pylist([view])}
+        for layer, blank in BLANKS.items():
+            marks = [mark for mark in self.marks if mark.layer == layer]
+            tables[layer] = self.table([blank, *(mark for mark in marks if mark.frame is None)])
+            if frames:
+                tables["moving_" + layer] = self.table(
+                    [blank.during(0), *(m for m in marks if m.frame is not None)]
+                )
+        if self.cells:
+            cells = {
+                name: (self.x if name[0] == "x" else self.y).place(self.cells[name])
+                for name in ("x", "x2", "y", "y2")
+            }
+            count = len(cells["x"])
+            extras = {
+                "name": self.cells["name"],
+                "cell": np.arange(count),
+                "channel": [self.channel * (not frames) or "none"] * count,
+            }
+            tables["cells"] = pa.table(cells | extras)
+        return specification(self.bare, bool(frames), bool(self.cells)) | {"datasets": tables}
+
+    def table(self, marks: list[Mark]) -> pa.Table:
+        xs, ys = ([np.ravel(getattr(mark, axis)) for mark in marks] for axis in "xy")
+        counts = [len(x) for x in xs]
+        columns = {"x": self.x.place(np.concatenate(xs)), "y": self.y.place(np.concatenate(ys))}
+        if marks[0].layer == "lines":
+            columns["group"] = np.repeat(np.arange(len(marks), dtype=float), counts)
+        if marks[0].frame is not None:
+            columns["frame"] = np.repeat([float(mark.frame or 0) for mark in marks], counts)
+        styles: dict[str, list[Any]] = {name: [] for name in marks[0].style}
+        for mark, count in zip(marks, counts, strict=True):
+            for name, value in mark.style.items():
+                styles[name] += value if isinstance(value, list) else [value] * count
+        return pa.table(columns | styles)

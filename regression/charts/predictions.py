@@ -1,0 +1,111 @@
+"""Descent's predictions against the data."""
+
+import numpy as np
+
+from regression.arrays import Array
+from regression.charts.curves import color_of
+from regression.charts.plot import AMBER, DATA, EXACT, VIOLET, Mark, Plot, dots, label, line, segments, span
+from regression.runs import Outcome, Run
+from regression.sample import Sample
+
+
+def row_names(rows: Sample) -> list[str]:
+    return [f"Row {row:,}" for row in rows.rows.tolist()]
+
+
+def backdrop(run: Run, rows: Sample, extra: Array) -> Plot:
+    """The data and the exact answer, with room for `extra` as long as the data stays readable."""
+    response, reach = str(run.fit.design.model.response), np.ptp(rows.y) or abs(rows.y[0]) or 1.0
+    reach *= 3 if run.outcome is Outcome.DIVERGING else 0.7
+    room = np.clip(extra, rows.y.min() - reach, rows.y.max() + reach)
+    size = 45 if len(rows.y) < 100 else 18
+    if rows.curve is None:
+        x, y = span(f"Actual {response}", rows.y), span(f"Predicted {response}", rows.y, rows.fitted, room)
+        ends = [x.low, x.high]
+        marks = [
+            line(ends, ends, DATA, 1, dashed=True),
+            dots(rows.y, rows.fitted, EXACT, row_names(rows), 2 * size, 0.5, "diamond"),
+        ]
+        alt = "Predicted against actual values, for descent and for the exact fit."
+        return Plot(alt, x, y, marks, {"Exact": EXACT, "Perfect": DATA}, channel="replay")
+    exact = rows.curve.X @ run.fit.factor.beta
+    x, y = span(rows.curve.title, rows.curve.x), span(response, rows.y, room)
+    marks = [
+        dots(rows.curve.x, rows.y, DATA, row_names(rows), size, 0.7),
+        line(rows.curve.grid, exact, EXACT, 6, 0.55),
+    ]
+    alt = "The data, the exact line and the line that descent has reached."
+    return Plot(alt, x, y, marks, {"Data": DATA, "Exact": EXACT}, channel="replay")
+
+
+def guess(run: Run, rows: Sample, beta: Array, every: int = 1) -> Mark:
+    """The model at β: a line over the one predictor, or else a dot for each row."""
+    if rows.curve is None:
+        return dots(
+            rows.y[::every],
+            rows.X[::every] @ beta,
+            color_of(run),
+            "Descent",
+            28 if len(rows.y) < 100 else 12,
+            0.9,
+        )
+    return line(rows.curve.grid, rows.curve.X @ beta, color_of(run), 2)
+
+
+def predictions_plot(run: Run, rows: Sample, truth: tuple[float, float] | None = None) -> Plot:
+    """`truth` is the intercept and slope of the line that generated the data."""
+    final, color = run.at(run.steps), color_of(run)
+    horizon = min(run.steps, run.steps_needed or run.steps)
+    earlier = (
+        np.unique(np.geomspace(1, max(horizon, 1), 6)[:-1].astype(int)) if run.steps > 1 else np.arange(0)
+    )
+    if run.outcome is Outcome.DIVERGING:  # the first few, thrown from side to side
+        earlier = np.arange(1, min(run.steps, 5))
+    betas = run.path.at(earlier, scaled=False)
+    shown = rows.X @ (final if rows.curve is None else np.vstack([betas, final]).T)
+    plot = backdrop(run, rows, shown.ravel())
+    if rows.curve is not None:
+        grid, heights = rows.curve.grid, np.vstack([betas, final]) @ rows.curve.X.T
+        end = -1 if np.ptp(heights[:, -1]) > np.ptp(heights[:, 0]) else 0  # label them where they fan out
+        taken, height = [heights[-1, end]], plot.y.high - plot.y.low
+        for step, shape in zip(earlier, heights[:-1], strict=True):
+            plot.marks.append(line(grid, shape, color, 1, 0.5))
+            at = np.clip(shape[end], plot.y.low, plot.y.high - 0.07 * height)
+            if np.abs(np.subtract(taken, at)).min() > 0.07 * height and abs(at - shape[end]) < 0.07 * height:
+                plot.marks.append(
+                    label(plot.x.at(-end), at, f"step {step:,}", color, "right" if end else "left")
+                )
+                taken.append(at)
+        if truth:
+            plot.marks.append(line(grid, truth[0] + truth[1] * grid, VIOLET, 2, dashed=True))
+            plot.key["True line"] = VIOLET
+    plot.marks.append(guess(run, rows, final))
+    inside = np.mean(np.abs(rows.X @ final - plot.y.at(0.5)) < (plot.y.high - plot.y.low) / 2) > 0.1
+    plot.key[f"Step {run.steps:,}{'' if inside else ' (off the chart)'}"] = color
+    return plot
+
+
+def replay_plot(run: Run, rows: Sample, frames: np.ndarray) -> Plot:
+    betas = run.path.at(frames, scaled=False)
+    plot = backdrop(run, rows, (rows.X @ betas.T).ravel())
+    every = -(-len(rows.y) // 100)
+    plot.marks.extend(guess(run, rows, beta, every).during(frame) for frame, beta in enumerate(betas))
+    plot.key["Descent"] = color_of(run)
+    return plot
+
+
+def residuals_plot(run: Run, rows: Sample, step: int) -> Plot:
+    """The guess at one step, with each row's residual drawn from the guess to the row."""
+    beta = run.at(step)
+    predictions = rows.X @ beta
+    x = rows.y if rows.curve is None else rows.curve.x
+    base = backdrop(run, rows, rows.y)
+    marks = [segments(x, predictions, x, rows.y, AMBER), *base.marks, guess(run, rows, beta)]
+    key = base.key | {f"Step {step:,}": color_of(run), "Residuals": AMBER}
+    return Plot(
+        "The guess at this step, with each residual drawn.",
+        base.x,
+        span(base.y.title, rows.y, predictions),
+        marks,
+        key,
+    )

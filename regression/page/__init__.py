@@ -1,0 +1,1 @@
+"""The Streamlit side: controls, each visitor's state, and a file for each tab."""

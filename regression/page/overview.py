@@ -1,0 +1,170 @@
+"""The first screen: scenes, the verdict, the readouts and the three charts."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from regression.charts.curves import mse_plot
+from regression.charts.predictions import predictions_plot
+from regression.charts.valley import run_valley
+from regression.lessons import OWN, SCENES
+from regression.page import show
+from regression.page.desk import Desk
+from regression.page.text import literal
+from regression.page.widgets import bound, button
+from regression.remedy import remedy
+from regression.runs import Outcome, safe_batch_rate
+from regression.verdict import closeness, verdict
+from regression.words import apart, count, number, plural
+
+ICONS = {
+    "converged": "check_circle",
+    "converging": "hourglass_top",
+    "stopped": "pause_circle",
+    "oscillating": "sync_alt",
+    "diverging": "trending_up",
+}
+
+
+def scenes(desk: Desk) -> None:
+    plain = replace(desk.lesson, tab="coefficients", log=False, step=0)
+    current = next((title for title, (_, lesson) in SCENES.items() if lesson == plain), None)
+
+    def choose(title: str | None) -> None:
+        if title:
+            desk.open_example(SCENES[title][1])
+
+    with st.container(gap="xsmall"):
+        st.pills(
+            "Scenes", list(SCENES), label_visibility="collapsed", **bound(desk, "scene", current, choose)
+        )
+        if current:
+            st.caption(SCENES[current][0])
+
+
+def outcome(desk: Desk) -> None:
+    run = desk.run
+    alert = {Outcome.CONVERGED: st.success, Outcome.DIVERGING: st.error}.get(run.outcome, st.warning)
+    with st.container(gap="xsmall"):
+        for key in ("link", "upload"):
+            if key in desk.errors:
+                show.error(f"The {key} was not used, and nothing has changed. {desk.errors[key]}")
+        for warning in desk.warnings[:8]:
+            st.warning(literal(warning))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            alert(literal(verdict(run)), icon=f":material/{ICONS[run.outcome]}:")
+            if cure := desk.remember("remedy", run.settings, lambda: remedy(run)):
+                button(desk, cure.label, "remedy", lambda: desk.view(settings=cure.settings), type="primary")
+        if notes := " ".join(notes_on(desk)):
+            st.caption(literal(notes))
+
+
+def notes_on(desk: Desk) -> list[str]:
+    """What the visitor must know about their data, wherever else they look."""
+    fit, notes = desk.fit, [desk.note] * bool(desk.note)
+    if desk.own and desk.own.reading and desk.lesson.data == OWN:
+        notes += [*desk.own.reading.notes[:4], *list(desk.own.problems.values())[:2]]
+        if len(desk.own.reading.notes) > 4 or len(desk.own.problems) > 2:
+            notes.append("The Data tab has more on how the file was read.")
+    if fit.dropped:
+        reasons = ", ".join(f"{rows:,} {reason}" for reason, rows in fit.dropped.items())
+        notes.append(f"Using {plural(fit.n, 'row')}; dropped {reasons}.")
+    if fit.aliased:
+        names = ", ".join(fit.aliased[:5]) + " and more" * (len(fit.aliased) > 5)
+        end = (
+            "wherever its path meets that flat floor"
+            if desk.run.settings.method == "adam"
+            else "at the one nearest its start"
+        )
+        notes.append(
+            f"Aliased: earlier columns determine {names}. "
+            f"So an eigenvalue is zero and many answers fit equally well; descent ends {end}."
+        )
+    return notes
+
+
+def readouts(desk: Desk) -> None:
+    run, spectrum, method = desk.run, desk.run.conditioning, desk.run.settings.method
+    ratio = spectrum.condition_number
+    own = (
+        ""
+        if spectrum.singular
+        else f" The condition number of X itself is its square root, {number(ratio**0.5, 4)}."
+    )
+    shown = [
+        (
+            "λmax",
+            number(spectrum.largest, 4),
+            "The cost's curvature in its steepest direction: the Hessian's largest eigenvalue.",
+        ),
+        ("λmin", number(spectrum.eigenvalues[-1], 4), "The curvature in the flattest direction."),
+        (
+            "Condition number",
+            "singular" if spectrum.singular else number(ratio, 4),
+            f"λmax/λmin. The steps needed grow in proportion to it.{own}",
+        ),
+    ]
+    limit, best = spectrum.max_learning_rate, spectrum.best_learning_rate
+    if limit and best:
+        top = "2(1+μ)" if method == "momentum" else "2"
+        shown += [
+            (f"Limit {top}/λmax", number(limit, 4), "Above this learning rate, descent diverges."),
+            ("Best rate", number(best, 4), f"{top}/(λmax + λmin): the fastest in the long run."),
+        ]
+    if method == "momentum":
+        pair = number(spectrum.best(spectrum.best_momentum), 4)
+        shown.append(
+            ("Best μ", apart(spectrum.best_momentum, 1), f"The fastest momentum, together with rate {pair}.")
+        )
+    if method == "minibatch":
+        shown.append(
+            (
+                "Safe rate",
+                number(safe_batch_rate(run.fit, run.settings), 4),
+                "Below it no batch can overshoot. The full-batch limit does not apply.",
+            )
+        )
+    if run.steps_needed is not None:
+        needed = count(run.steps_needed)
+    else:
+        needed = "never" if method == "batch" or run.outcome is Outcome.DIVERGING else f"over {run.steps:,}"
+    how = "Predicted from the eigenvalues." if method == "batch" else "Measured within this run."
+    shown.append(
+        (
+            "Steps needed",
+            needed,
+            f"Until every coefficient stays within {closeness(run)} of the answer. {how}",
+        )
+    )
+    with st.container(horizontal=True, gap="medium", horizontal_alignment="distribute"):
+        for label, value, about in shown:
+            st.metric(label, value, help=about, width="content")
+
+
+def charts(desk: Desk) -> None:
+    run, lesson, rows = desk.run, desk.lesson, desk.rows
+    generated = lesson.data == "generated" and str(run.fit.design.model.response) == "y"
+    cost, predictions, valley = st.columns(3)
+    with cost:
+        st.markdown("**MSE vs iteration**")
+        show.chart(mse_plot(run, lesson.log))
+        about = "A flat curve can hide a long crawl. On a log scale, the gap to the least MSE keeps falling."
+        st.toggle(
+            "Log view of the excess",
+            help=about,
+            **bound(desk, "log", lesson.log, lambda log: desk.view(log=log)),
+        )
+    with predictions:
+        st.markdown("**Predictions vs true**")
+        show.chart(
+            predictions_plot(run, rows, (lesson.line.intercept, lesson.line.slope) if generated else None),
+            note=rows.note
+            or (
+                "Thin lines are earlier steps." if rows.curve else "Descent's dots settle on the exact ones."
+            ),
+        )
+    with valley:
+        st.markdown("**Cost valley and path**")
+        show.chart(
+            run_valley(run), note="Gray contours join points of equal cost." * (len(run.fit.terms) > 1)
+        )

@@ -1,0 +1,71 @@
+"""A visitor's own table: how it was read, and the model that it opens with."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from regression.errors import InputError
+from regression.formula.syntax import quote
+from regression.formula.terms import Model, columns_in
+from regression.formula.values import is_category
+from regression.tables import Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    name: str
+    content: bytes  # empty once a large file has been read
+    options: dict[str, Any] = field(default_factory=dict)  # the visitor's overrides for `tables.read`
+
+
+@dataclass(frozen=True, eq=False)
+class Own:
+    name: str
+    table: pd.DataFrame
+    reading: Reading | None = None
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.table.memory_usage(deep=True).sum())
+
+    @property
+    def problems(self) -> dict[str, str]:
+        found = self.reading.problems if self.reading else {}
+        return {name: problem for name, problem in found.items() if is_category(self.table[name])}
+
+    def check(self, model: Model) -> None:
+        """Refuse a model that uses a doubtful column, unless it asks for it as categories."""
+        nodes = [
+            node
+            for node in (model.response, *model.used.values())
+            if not node.text.endswith("factor") or not node.children
+        ]
+        for name in columns_in(nodes):
+            if name in self.problems:
+                raise InputError(self.problems[name])
+
+    def edited(self, table: pd.DataFrame) -> "Own":
+        """A text column whose last stray word was mended becomes numbers."""
+        table = table.reset_index(drop=True).infer_objects()
+        for name, column in table.items():
+            if is_category(column) and column.dtype.kind != "b":
+                try:
+                    table[name] = pd.to_numeric(column)
+                except (ValueError, TypeError):
+                    continue
+        return replace(self, table=table)
+
+    def first_formulas(self) -> list[str]:
+        """Formulas to try: the last numeric column on the other numeric ones, then simpler models."""
+        usable = [
+            str(name) for name, column in self.table.items() if not is_category(column) and column.count()
+        ]
+        numeric = [name for name in usable if self.table[name].dtype.kind != "M"]
+        if not numeric:
+            why = next(iter(self.problems.values()), "Check the separator and the decimal mark under Data.")
+            raise InputError(f"No column holds only numbers, so there is nothing to fit. {why}")
+        response = next((name for name in numeric if name.casefold() == "y"), numeric[-1])
+        others = [quote(name) for name in usable if name != response and name.casefold() != "id"]
+        return [f"{quote(response)} ~ {' + '.join(terms) or 1}" for terms in (others[:20], others[:1], [])]

@@ -1,0 +1,66 @@
+"""The share link and the downloads."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from regression import exports, scripts
+from regression.errors import InputError
+from regression.lessons import OWN
+from regression.links import to_query
+from regression.page import show
+from regression.page.desk import Desk
+from regression.runs import Run
+
+MAX_PREDICTIONS = 1_000_000  # rows; the file is built in memory
+
+
+def menu(desk: Desk) -> None:
+    popover = st.popover("Share and download", icon=":material/share:", key="share", on_change="rerun")
+    if popover.open:
+        with popover:
+            link(desk)
+            downloads(desk.run)
+
+
+def link(desk: Desk) -> None:
+    address = (st.context.url or "").partition("/~/+")[0]  # Community Cloud shows the app in a frame
+    own, query = desk.lesson.data == OWN, None
+    # The box is new for each table, so that consent for one never carries over to the next.
+    if own and st.checkbox(
+        "Put my data in the link, for anyone who has it to read", key=f"consent {desk.loads}"
+    ):
+        try:
+            query = to_query(desk.lesson, desk.table)
+        except InputError as error:
+            show.error(f"{error} Send the file along with the link below.")
+    try:
+        st.code(f"{address.rstrip('/')}/?{query or to_query(desk.lesson)}", language=None, width=420)
+    except InputError as error:
+        show.error(f"{error} Shorten the formula or the start.")
+    else:
+        lacks = "This link has the settings, but lacks your data, its column names and the formula."
+        st.caption(lacks if own and not query else "This link restores the page with every setting.")
+
+
+def downloads(run: Run) -> None:
+    files: dict[str, tuple[str, Callable[[], bytes | str]]] = {
+        "History": ("history.csv", partial(exports.history_csv, run)),
+        "Coefficients": ("coefficients.csv", partial(exports.coefficients_csv, run)),
+        "Predictions": ("predictions.csv", partial(exports.predictions_csv, run)),
+    }
+    try:
+        scripts.check_size(run)
+        files["Python script"] = "descent.py", partial(scripts.script, run, scripts.PYTHON)
+        files["R script"] = "descent.R", partial(scripts.script, run, scripts.R)
+    except InputError as error:
+        st.caption(str(error))
+    if run.fit.n > MAX_PREDICTIONS:
+        del files["Predictions"]
+        st.caption(
+            f"Predictions download for up to {MAX_PREDICTIONS:,} rows. For more, use the Python package."
+        )
+    with st.container(horizontal=True, gap="xsmall", width=420):
+        for label, (name, build) in files.items():
+            st.download_button(label, build, name, on_click="ignore", icon=":material/download:")

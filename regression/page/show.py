@@ -1,0 +1,74 @@
+"""Putting charts, tables, errors and progress on the page."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regression.charts.plot import Plot
+from regression.page.text import literal
+from regression.recording import Progress
+from regression.words import number
+
+PLAYER = (Path(__file__).parent / "player.html").read_text(encoding="utf-8")
+
+
+def chart(plot: Plot, height: int = 330, note: str = "", **options: Any) -> None:
+    """The legend is set as text, under the chart with the note, so that it wraps on a phone."""
+    st.vega_lite_chart(plot.chart(), height=height, width="stretch", alt=plot.alt, **options)
+    entries = (
+        f':color[●]{{foreground="{color}"}} {name}'.replace(" ", "\N{NO-BREAK SPACE}")
+        for name, color in plot.key.items()
+    )
+    lines = [f":small[{' &ensp; '.join(entries)}]"] * bool(plot.key) + [f":small[:gray[{note}]]"] * bool(note)
+    if lines:
+        st.markdown("  \n".join(lines))
+
+
+def player(channel: str, label: str, seconds: int) -> None:
+    """Play, pause and drag for every chart on a channel. It runs in the browser, with no rerun."""
+    html = PLAYER.replace("CHANNEL", channel).replace("LABEL", label).replace("SECONDS", str(seconds))
+    st.html(html, unsafe_allow_javascript=True)
+
+
+def table(columns: Mapping[str, Iterable[Any]], alt: str, digits: int = 6, scroll: bool = False) -> None:
+    """Short tables are set as text. Long ones, which would be slow that way, scroll."""
+    cells = {
+        name: [value if isinstance(value, str) else number(value, digits) for value in values]
+        for name, values in columns.items()
+    }
+    frame = pd.DataFrame(cells, dtype=object)
+    if scroll or frame.size > 120:
+        st.dataframe(frame, hide_index=True, alt=alt, height=min(35 * len(frame) + 38, 330))
+    else:
+        marked = {literal(name): [literal(cell) for cell in column] for name, column in cells.items()}
+        st.table(pd.DataFrame(marked, dtype=object), hide_index=True, border="horizontal", alt=alt)
+
+
+def error(message: str | None) -> None:
+    """An InputError's message. Any lines after the first point at a place in a formula."""
+    if message:
+        first, *place = message.rsplit("\n", 2) if message.endswith("^") else [message]
+        st.error(literal(first))
+        if place:
+            cut = max(0, len(place[-1]) - 22)  # keep the pointer in sight in a narrow sidebar
+            st.code("\n".join(line[cut:] for line in place), language=None)
+
+
+@contextmanager
+def progress(text: str) -> Iterator[Progress]:
+    """A progress bar that appears only if the work turns out to be slow."""
+    slot, due = st.empty(), time.monotonic() + 0.4
+
+    def report(share: float) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            slot.progress(min(share, 1.0), text)
+            due = time.monotonic() + 0.15
+
+    yield report
+    slot.empty()

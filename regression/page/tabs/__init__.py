@@ -1,0 +1,20 @@
+"""The depth under the first screen. Only the open tab is computed."""
+
+from importlib import import_module
+
+import streamlit as st
+
+from regression.lessons import TABS
+from regression.page.desk import Desk
+from regression.page.widgets import bound
+
+NAMES = {title: name for name, title in TABS.items()}
+
+
+def show(desk: Desk) -> None:
+    """Each tab is the function `tab` in the file of its name."""
+    tie = bound(desk, "tab", TABS[desk.lesson.tab], lambda title: desk.view(tab=NAMES[title]))
+    for name, tab in zip(TABS, st.tabs(list(NAMES), **tie), strict=True):
+        if tab.open:
+            with tab:
+                import_module(f"{__name__}.{name}").tab(desk)

@@ -1,0 +1,55 @@
+"""Why is my answer different?"""
+
+import numpy as np
+import streamlit as st
+
+from regression.charts.valley import run_valley
+from regression.errors import InputError
+from regression.explain import explain
+from regression.page import show
+from regression.page.desk import Desk
+from regression.page.sidebar import COSTS, METHODS, SCALINGS
+from regression.page.text import literal
+from regression.pasted import read_numbers
+from regression.words import number
+
+
+def tab(desk: Desk) -> None:
+    run, settings = desk.run, desk.run.settings
+    left, right = st.columns(2)
+    with left:
+        st.caption(
+            "First set the controls to what you meant to run. Now: "
+            f"{METHODS[settings.method].lower()}, rate {number(run.learning_rate, 6)}, "
+            f"{settings.iterations:,} steps, scaling {SCALINGS[settings.scaling].lower()}, "
+            f"cost {COSTS[settings.cost].partition(':')[0]}."
+        )
+        about = "As Python, NumPy, R or Octave printed them, intercept first"
+        answer = st.text_area(
+            "Your coefficients", placeholder=about, max_chars=20_000, key="answer", persist_state="session"
+        )
+        st.button("Check")  # leaving the box sends it; a phone has no other way to leave it
+        if not answer.strip():
+            return
+        try:
+            with show.progress("Trying each slip") as report:
+                findings = desk.remember("findings", (settings, answer), lambda: explain(run, answer, report))
+        except InputError as error:
+            show.error(str(error))
+            return
+        for finding in findings:
+            alert = st.success if finding.cause in ("correct", "optimum") else st.warning
+            alert(literal(finding.message), title=finding.cause.replace("-", " ").capitalize())
+        if not findings:
+            st.info("None of the slips that we know, alone or two together, gives these numbers.")
+    values = read_numbers(answer).values
+    if len(values) == len(desk.fit.terms) and not findings:
+        with right, np.errstate(all="ignore"):
+            theta = run.problem.coordinates.from_data(values)
+            excess = float(run.problem.mse(theta)) - run.problem.least_mse
+            if np.isfinite(excess):
+                show.chart(
+                    run_valley(run, theta),
+                    note=f"Read in the data's units, your point has an MSE {number(max(excess, 0), 4)} "
+                    f"above the least possible, {number(run.problem.least_mse, 4)}.",
+                )

@@ -1,0 +1,129 @@
+"""The learning rate: the whole range of it, each eigenvector's fate, and what sets the limit."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from regression.causes import causes
+from regression.charts.rates import factors_plot, rate_map, rate_preview, shares_plot
+from regression.charts.valley import run_valley
+from regression.compare import each_scaling, rate_trials
+from regression.page import show
+from regression.page.desk import Desk
+from regression.page.sidebar import SCALINGS
+from regression.page.text import literal
+from regression.page.widgets import bound, clickable
+from regression.words import count, number
+
+
+def tab(desk: Desk) -> None:
+    all_rates(desk)
+    directions(desk)
+    st.subheader("What makes the valley narrow", anchor=False)
+    found = causes(desk.run, desk.rows)
+    for title, text in found:
+        st.markdown(f"**{title}.** {literal(text)}")
+    if not found:
+        st.markdown(
+            "Nothing stands out: the condition number is only "
+            f"{number(desk.run.conditioning.condition_number)}."
+        )
+    scalings(desk)
+
+
+def all_rates(desk: Desk) -> None:
+    run, limit = desk.run, desk.run.conditioning.max_learning_rate
+    with show.progress("Trying each rate") as report:
+        others = replace(run.settings, learning_rate=None)
+        trials = desk.remember("trials", others, lambda: rate_trials(desk.fit, others, report))
+    left, right = st.columns(2)
+    with left:
+        st.markdown("**Steps needed at every rate**")
+        measured = f"Measured on runs of up to {max(trial.steps[-1] for trial in trials):,} steps."
+        note = (
+            "Doubling the rate halves the steps, right up to a cliff."
+            if run.settings.method == "batch"
+            else measured
+        )
+        clickable(
+            desk,
+            rate_map(run, trials),
+            "rates",
+            lambda cell: desk.change(learning_rate=trials[cell].rate),
+            note,
+        )
+    with right:
+        st.markdown("**Preview**")
+        show.chart(
+            rate_preview(run, trials), note="Move along the map to preview a rate, and click to use it."
+        )
+    if limit:
+        share = min(max(run.learning_rate / limit, 1e-12), 1e12)
+        tie = bound(desk, "share of limit", share, lambda share: desk.change(learning_rate=share * limit))
+        st.number_input(
+            "Rate as a fraction of the limit",
+            1e-12,
+            1e12,
+            step=0.01,
+            format="%.6g",
+            width=240,
+            help="Try 0.99, then 1.01.",
+            **tie,
+        )
+
+
+def directions(desk: Desk) -> None:
+    run = desk.run
+    st.subheader("Each direction on its own", anchor=False)
+    left, right = st.columns(2)
+    with left:
+        if run.settings.method == "batch":
+            show.chart(
+                factors_plot(run),
+                290,
+                note="Along each eigenvector, a step multiplies the error by 1 − αλ. "
+                "Below 0 it zigzags. One rate must serve them all.",
+            )
+        else:
+            st.caption(
+                "A plain step multiplies the error along each eigenvector by 1 − αλ. "
+                "This method has no such single factor."
+            )
+    with right:
+        show.chart(
+            shares_plot(run),
+            290,
+            note="Whichever direction shrinks slowest, or grows, ends up as all of the error.",
+        )
+
+
+def scalings(desk: Desk) -> None:
+    st.subheader("Every scaling, side by side", anchor=False)
+    settings = desk.run.settings
+    with st.spinner("Trying each scaling"):
+        runs = desk.remember(
+            "scalings", replace(settings, learning_rate=None), lambda: each_scaling(desk.fit, settings)
+        )
+    spectra = [run.problem.conditioning for run in runs.values()]
+    columns = {
+        "Scaling": [SCALINGS[name] for name in runs],
+        "Condition number": [
+            "singular" if each.singular else number(each.condition_number, 4) for each in spectra
+        ],
+        "Limit": [number(each.limit(), 4) for each in spectra],
+        "At rate": [number(run.learning_rate) for run in runs.values()],
+        "Steps needed": [
+            "never" if run.steps_needed is None else count(run.steps_needed) for run in runs.values()
+        ],
+    }
+    show.table(columns, "The condition number, limit and steps needed under each scaling.")
+    st.caption(
+        "For plain descent from zero. The answer is the same under every scaling; "
+        "only the road to it changes."
+    )
+    after = "standardize" if settings.scaling == "none" else settings.scaling
+    for column, name, title in zip(st.columns(2), ("none", after), ("Before", "After"), strict=True):
+        if name in runs:
+            with column:
+                st.markdown(f"**{title}: {'no scaling' if name == 'none' else SCALINGS[name].lower()}**")
+                show.chart(run_valley(runs[name]))

@@ -1,0 +1,182 @@
+"""One step by hand, and the two ideas under it. In formulas, columns go by number, never by name."""
+
+import inspect
+from collections.abc import Iterable
+
+import numpy as np
+import streamlit as st
+
+from regression import descent
+from regression.charts.ideas import measure_plot, secant_plot
+from regression.charts.predictions import residuals_plot
+from regression.page import show
+from regression.page.desk import Desk
+from regression.page.text import literal, tex
+from regression.page.widgets import bound
+from regression.runs import Run
+from regression.worked import SQUARE, WorkedStep, cost_slice, error_measures, work_step
+
+WRITTEN = 3  # how many terms of a sum, and how many coefficients, are written out
+
+
+def tab(desk: Desk) -> None:
+    run, names = desk.run, desk.fit.design.names
+    if not run.steps:
+        st.info("This run takes no step. Raise the iterations, or lower the learning rate.")
+        return
+    step = min(desk.lesson.step, run.steps - 1)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        tie = bound(desk, "step", step, lambda step: desk.view(step=step), run.steps)
+        st.number_input("Step", 0, run.steps - 1, width=160, **tie)
+        j = st.selectbox(
+            "Coefficient to follow", range(len(names)), min(1, len(names) - 1), names.__getitem__, width=220
+        )
+    worked = desk.remember("worked", (run.settings, step), lambda: work_step(run, step))
+
+    picture, rows = st.columns(2)
+    with picture:
+        st.markdown("**1. Guess, and measure each miss**")
+        show.chart(residuals_plot(run, desk.rows, step))
+    with rows:
+        guess(run, worked)
+    st.markdown("**2. Square and add up the misses to get the cost**")
+    cost(run, worked)
+    st.markdown("**3. Find the slope of the cost along each coefficient**")
+    written = sorted({*range(min(len(names), WRITTEN - 1)), j})
+    partials(run, worked, written)
+    st.markdown("**4. Step downhill**")
+    update(run, worked, written)
+
+    table, source = st.columns(2)
+    with table:
+        first_steps(run)
+    with source:
+        st.markdown("**The update rule, as it is in our source**")
+        rule = {"momentum": descent.momentum, "adam": descent.adam}.get(
+            run.settings.method, descent.gradient_descent
+        )
+        st.code(inspect.getsource(rule), wrap_lines=True)  # type: ignore[arg-type]
+    why_square(desk, j)
+    derivative(run, step, j)
+
+
+def total(parts: Iterable[str], count: int) -> str:
+    """The first few terms of a long sum."""
+    first = [part for part, _ in zip(parts, range(WRITTEN), strict=False)]
+    return " + ".join(first + [r"\cdots"] * (count > len(first)))
+
+
+def guess(run: Run, worked: WorkedStep) -> None:
+    names, intercept = run.fit.design.names, run.fit.factor.intercept
+    terms = (
+        tex(value, bracket=j > 0) + f"\\,x_{{{j}}}" * (j >= intercept) for j, value in enumerate(worked.theta)
+    )
+    st.latex(rf"\hat y = {total(terms, len(names))}", width="content")
+    columns = range(intercept, min(len(names), WRITTEN))
+    scaled = "" if run.settings.scaling == "none" else ", after scaling"
+    which = "this step's batch" if run.settings.method == "minibatch" else "the data"
+    legend = "".join(f"x{j} is {names[j]}{scaled}. " for j in columns)
+    if intercept and len(names) == 2:
+        legend = f"This is y = mx + b, with b called β0 and m called β1. {legend}"
+    st.caption(literal(f"{legend}Showing {len(worked.y):,} of the {worked.count:,} rows in {which}."))
+    cells = {"Row": worked.rows} | {f"x{j}": worked.Z[:, j] for j in columns}
+    cells |= {
+        "y": worked.y,
+        "Prediction ŷ": worked.predictions,
+        "Residual r = y − ŷ": worked.residuals,
+        "r²": worked.residuals**2,
+    }
+    show.table(cells, "Each row's prediction, residual and squared error.", scroll=True)
+
+
+def cost(run: Run, worked: WorkedStep) -> None:
+    n = worked.count
+    factor = {"half-mse": rf"\frac{{1}}{{2 \cdot {n}}}", "mse": rf"\frac{{1}}{{{n}}}", "sse": ""}[
+        run.settings.cost
+    ]
+    squares = total((tex(r, bracket=True) + "^2" for r in worked.residuals), n)
+    st.latex(
+        rf"J = {factor}\sum_i r_i^2 = {factor}\left({squares}\right) = {tex(worked.cost, 7)}", width="content"
+    )
+
+
+def partials(run: Run, worked: WorkedStep, written: list[int]) -> None:
+    st.caption(
+        "By the chain rule: r² changes by 2r for each unit of r, "
+        "and r changes by −x for each unit of the coefficient."
+    )
+    n = worked.count
+    factor = {"half-mse": rf"\frac{{1}}{{{n}}}", "mse": rf"\frac{{2}}{{{n}}}", "sse": "2"}[run.settings.cost]
+    for j in written:
+        products = total(
+            (
+                rf"{tex(r, bracket=True)} \cdot {tex(x, bracket=True)}"
+                for r, x in zip(worked.residuals, worked.Z[:, j], strict=True)
+            ),
+            n,
+        )
+        st.latex(
+            rf"g_{{{j}}} = \frac{{\partial J}}{{\partial \beta_{{{j}}}}} = -{factor}\sum_i r_i\,x_{{i,{j}}}"
+            rf" = -{factor}\left({products}\right) = {tex(worked.gradient[j], 7)}",
+            width="content",
+        )
+
+
+def update(run: Run, worked: WorkedStep, written: list[int]) -> None:
+    """Momentum and Adam move along a blend of gradients, which is read off from the step they took."""
+    blend = {
+        "momentum": "v_{{{0}}}",
+        "adam": r"\frac{{\hat m_{{{0}}}}}{{\sqrt{{\hat v_{{{0}}}}} + \varepsilon}}",
+    }.get(run.settings.method)
+    direction = (worked.theta - worked.following) / run.learning_rate if blend else worked.gradient
+    for j in written:
+        st.latex(
+            rf"\beta_{{{j}}} \leftarrow \beta_{{{j}}} - \alpha\,{(blend or 'g_{{{0}}}').format(j)} "
+            rf"= {tex(worked.theta[j], 7)}"
+            rf" - {tex(run.learning_rate, bracket=True)} \cdot "
+            rf"{tex(direction[j], 7, bracket=True)} = {tex(worked.following[j], 7)}",
+            width="content",
+        )
+
+
+def first_steps(run: Run) -> None:
+    st.markdown("**The first steps, to check your own loop against**")
+    steps = np.arange(min(run.steps, 5) + 1)
+    mse, thetas = run.problem.least_mse + run.excess(steps), run.path.at(steps, scaled=True)
+    cells = {"Step": steps, "Cost J": run.problem.cost(mse)} | {
+        f"β{j}": column for j, column in enumerate(thetas.T)
+    }
+    show.table(cells, "The cost and the coefficients at the first steps.", digits=9)
+
+
+def why_square(desk: Desk, j: int) -> None:
+    st.subheader("Why square?", anchor=False)
+    with st.spinner("Scoring every row"):
+        grid, measures = desk.remember("measures", j, lambda: error_measures(desk.run, j))
+    notes = [
+        "Misses above and below cancel, so zero does not mean a good fit, and there is no lowest point.",
+        "Nothing cancels, but the curve is made of straight pieces, with a kink where each residual is zero.",
+        "A smooth parabola with one lowest point. Its slope shrinks on the way in, so descent settles.",
+    ]
+    for column, (name, values), note in zip(st.columns(3), measures.items(), notes, strict=True):
+        with column:
+            show.chart(measure_plot(desk.fit.terms[j], grid, name, values), 260, note=note)
+
+
+def derivative(run: Run, step: int, j: int) -> None:
+    st.subheader("What is a derivative?", anchor=False)
+    st.caption(
+        "Move a distance h, and divide the rise by h. Press play: as h shrinks, "
+        "that slope closes on the derivative."
+    )
+    show.player("secant", "Shrink h", 6)
+    left, right = st.columns(2)
+    with left:
+        st.markdown("**On x², at x = 2**")
+        show.chart(secant_plot(SQUARE, "x", "x²", 1.0), 280)
+    with right:
+        st.markdown(f"**On your cost, at step {step:,}**")
+        show.chart(
+            secant_plot(cost_slice(run, step, j), f"Coefficient of {run.fit.terms[j]}", "Cost on all rows"),
+            280,
+        )

@@ -1,0 +1,112 @@
+"""R's summary, what it means, the diagnostic plots, and prediction."""
+
+from datetime import date
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regression.charts.diagnostics import diagnostic_plots
+from regression.errors import InputError
+from regression.interpret import Input, extrapolation, inputs, intercept_note, meaning
+from regression.page import show
+from regression.page.desk import Desk
+from regression.page.text import literal
+
+NOTES = {
+    "Residuals vs fitted": "A bend means that the model misses a curve.",
+    "Normal Q-Q": "Points off the line mean that the residuals are not normal.",
+    "Scale-location": "A trend means that the noise grows or shrinks with the prediction.",
+    "Residuals vs leverage": "A row beyond the dashed curves moves the fit a lot by itself.",
+}
+BOXES = 12  # how many predictors get a box at first
+
+
+def tab(desk: Desk) -> None:
+    fit, names = desk.fit, desk.fit.design.names
+    left, right = st.columns([6, 5])
+    with left, st.spinner("Summarizing"):
+        st.code(
+            desk.remember("summary", None, fit.summary),
+            language=None,
+            height=480 if len(names) > 12 else "content",
+        )
+    with right:
+        j = st.selectbox(
+            "What does it mean?",
+            range(len(names)),
+            min(int(fit.factor.intercept), len(names) - 1),
+            names.__getitem__,
+        )
+        st.markdown(literal(f"{meaning(fit, j)} {intercept_note(fit)}"))
+        intervals = fit.conf_int()
+        columns = {
+            "Term": names,
+            "95% from": intervals.lwr,
+            "to": intervals.upr,
+            "VIF": [""] * fit.factor.intercept + list(fit.vif),
+        }
+        show.table(columns, "Confidence intervals and variance inflation factors.", digits=5)
+        st.caption(
+            "A variance inflation factor (VIF) above 10 means that the other columns nearly "
+            "determine this one."
+        )
+    diagnostics(desk)
+    predict(desk)
+
+
+def diagnostics(desk: Desk) -> None:
+    st.subheader("Diagnostics", anchor=False)
+    if pd.isna(desk.rows.standardized).all():
+        st.info("The model fits every row exactly, so there are no residuals to examine.")
+        return
+    plots = diagnostic_plots(desk.fit, desk.rows)
+    for column, (title, plot) in zip([*st.columns(2), *st.columns(2)], plots.items(), strict=True):
+        with column:
+            st.markdown(f"**{title}**")
+            show.chart(plot, 270, note=f"{NOTES[title]} {desk.rows.note}")
+
+
+def predict(desk: Desk) -> None:
+    st.subheader("Predict", anchor=False)
+    fit, run = desk.fit, desk.run
+    known = desk.remember("inputs", None, lambda: inputs(fit))
+    values = {column.name: column.typical for column in known}
+    chosen = list(values)
+    if len(chosen) > BOXES:
+        chosen = st.multiselect("Values to set (the rest stay typical)", chosen, chosen[:BOXES])
+    with st.container(horizontal=True):
+        values |= {column.name: box(column) for column in known if column.name in chosen}
+    try:
+        row = pd.DataFrame(values, index=[0])
+        mean, single = fit.predict(row, "confidence").iloc[0], fit.predict(row, "prediction").iloc[0]
+        if pd.isna(mean["fit"]):
+            raise InputError(
+                "The model is undefined at these values, as a logarithm is for a negative number."
+            )
+    except InputError as error:
+        show.error(str(error))
+        return
+    columns = {
+        f"Predicted {fit.design.model.response}": [
+            "Exact, with 95% confidence interval (for the mean)",
+            "Exact, with 95% prediction interval (for one new row)",
+            f"Descent, step {run.steps:,}",
+        ],
+        "Value": [mean["fit"], single["fit"], fit.fitted(run.at(run.steps), fit.design.on(row))[0]],
+        "From": [mean["lwr"], single["lwr"], ""],
+        "To": [mean["upr"], single["upr"], ""],
+    }
+    show.table(columns, "Predictions for the typed values.", digits=8)
+    if warning := extrapolation(fit, known, row, desk.rows.leverage.max()):
+        st.warning(literal(warning))
+
+
+def box(column: Input) -> Any:
+    label = literal(column.name)
+    if column.choices is not None:
+        return st.selectbox(label, column.choices, column.choices.index(column.typical), width=180)
+    if isinstance(column.typical, pd.Timestamp):
+        day = st.date_input(label, column.typical.date(), date.min, date.max, width=180)
+        return pd.Timestamp(day) + (column.typical - column.typical.normalize())
+    return st.number_input(label, value=float(column.typical), step=1.0, format="%.12g", width=180)

@@ -1,0 +1,39 @@
+"""Text for Streamlit, which reads nearly every string as Markdown."""
+
+import re
+from itertools import groupby
+
+from regression.words import number
+
+# A word that Markdown, and Streamlit's additions to it, cannot act on: no link, emphasis, emoji or formula.
+HARMLESS = re.compile(
+    r"""(?!.*www\.)(?:[^\W_]|[%°=+^'’"−×/(),.;?]|-(?!-)|(?<=[^\W_])_(?=[^\W_]))*:?""", re.IGNORECASE
+)
+STARTS_A_BLOCK = re.compile(r"[-+]|\d+[.)]")
+
+
+def code(text: str) -> str:
+    """A code span, inside which nothing is interpreted."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}"
+
+
+def literal(text: str) -> str:
+    """Markdown that shows the text as it is. Use it on anything that may hold a visitor's words."""
+    words = text.split()
+    safe = [bool(HARMLESS.fullmatch(word)) for word in words]
+    if words and STARTS_A_BLOCK.fullmatch(words[0]):
+        safe[0] = False
+    runs = groupby(zip(safe, words, strict=True), key=lambda pair: pair[0])
+    joined = ((plain, " ".join(word for _, word in run)) for plain, run in runs)
+    return " ".join(text if plain else code(text) for plain, text in joined)
+
+
+def tex(value: float, digits: int = 5, bracket: bool = False) -> str:
+    """A number for LaTeX; with `bracket`, in parentheses if it is negative."""
+    text = re.sub(r"e(-?\d+)$", r" \\times 10^{\1}", number(value, digits).replace(",", "{,}"))
+    return f"({text})" if bracket and (value < 0 or "times" in text) else text
+
+
+def tex_matrix(rows: list[list[str]]) -> str:
+    return r"\begin{bmatrix}" + r" \\ ".join(" & ".join(row) for row in rows) + r"\end{bmatrix}"

@@ -1,0 +1,86 @@
+"""A visit from beginning to end: the link it opens with, its changes, and freeing its data afterward."""
+
+import gc
+import threading
+import weakref
+from dataclasses import replace
+
+import streamlit as st
+
+from regression.errors import InputError
+from regression.lessons import OWN, first_lesson
+from regression.links import from_query
+from regression.page import show
+from regression.page.desk import Desk
+from regression.page.own import Own
+from regression.remedy import tuned
+
+
+def current_desk() -> Desk:
+    """Widgets only queue their changes. They are made here, where slow work has a place to show progress."""
+    if "desk" not in st.session_state:
+        desk = st.session_state.desk = Desk()
+        query = st.query_params.to_dict()
+        desk.pending["link"] = lambda: open_link(desk, query)
+    desk = st.session_state.desk
+    desk.visits += 1
+    watch_for_leaving(weakref.ref(desk))
+    with desk.lock, show.progress("Running the loop") as desk.progress, st.spinner("Reading and fitting"):
+        for key, action in list(desk.pending.items()):
+            try:
+                action()
+                if key != "tab":
+                    desk.errors = {}
+            except InputError as error:
+                desk.errors = {key: str(error)}
+            if desk.pending.get(key) is action:  # only now, so that an interrupted change is made next time
+                del desk.pending[key]
+        desk.rows  # noqa: B018 (a pass over the rows, done here for the spinner's sake)
+    return desk
+
+
+def open_link(desk: Desk, query: dict[str, str]) -> None:
+    lesson, table, notes = from_query(query)
+    own = None if table is None else Own("From the link", table)
+    if lesson.data == OWN and own is None:
+        desk.warnings = [
+            *notes,
+            "This link lacks its data. Upload the table, and the link's settings will apply.",
+        ]
+        desk.awaited = lesson.settings
+        desk.view(tab=lesson.tab, log=lesson.log, step=lesson.step)
+        return
+    try:
+        fit = desk.fitted(lesson, own)
+    except InputError as error:
+        notes.append(f"The link's formula was ignored. {str(error).splitlines()[0]}")
+        lesson = replace(
+            lesson, formula=own.first_formulas()[-1] if own else first_lesson(lesson.data).formula
+        )
+        fit = desk.fitted(lesson, own)
+    if lesson.settings.learning_rate is None and "scaling" in query:  # the scaling is not ours to choose
+        lesson = replace(lesson, settings=tuned(fit, lesson.settings))
+    desk.open(lesson, own)
+    desk.warnings = notes
+
+
+def forget_later(reference: "weakref.ref[Desk]") -> None:
+    """Streamlit keeps a closed session in case it reconnects, and then for as long as the server is quiet."""
+    if (desk := reference()) and (desk.own or desk.upload):
+        timer = threading.Timer(
+            st.get_option("server.disconnectedSessionTTL"), forget, [reference, desk.visits]
+        )
+        timer.daemon = True
+        timer.start()
+
+
+def forget(reference: "weakref.ref[Desk]", visits: int) -> None:
+    if (desk := reference()) and desk.visits == visits:
+        desk.clear()
+        gc.collect()
+
+
+@st.cache_resource(scope="session", on_release=forget_later, show_spinner=False, max_entries=1)
+def watch_for_leaving(_reference: "weakref.ref[Desk]") -> "weakref.ref[Desk]":
+    """Streamlit releases a session's cached resources as soon as its browser disconnects."""
+    return _reference

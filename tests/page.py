@@ -1,0 +1,85 @@
+"""Driving the page through AppTest, the way a visitor would."""
+
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from streamlit.testing.v1 import AppTest
+
+APP = str(Path(__file__).parent.parent / "app.py")
+
+
+def open_page(query=""):
+    app = AppTest.from_file(APP, default_timeout=120)
+    app.query_params.update(parse_qsl(query, keep_blank_values=True))
+    return run(app)
+
+
+def run(target):
+    app = target.run()
+    assert not app.exception, "\n".join([*app.exception[0].stack_trace, app.exception[0].message])
+    return app
+
+
+def widget(app, label):
+    kinds = (
+        "select_slider",
+        "selectbox",
+        "multiselect",
+        "text_input",
+        "text_area",
+        "number_input",
+        "toggle",
+        "checkbox",
+    )
+    return next(each for kind in kinds for each in getattr(app, kind) if each.label == label)
+
+
+def enter(app, label, value):
+    return run(widget(app, label).set_value(value))
+
+
+def upload(app, content, name="table.csv"):
+    content = content.encode() if isinstance(content, str) else content
+    return run(app.sidebar.file_uploader[0].set_value((name, content, "text/csv")))
+
+
+def readouts(app):
+    return {metric.label: metric.value for metric in app.metric}
+
+
+def verdict(app):
+    alerts = [*app.main.success, *app.main.warning, *app.main.error]
+    return next(alert.value for alert in alerts if "material" in alert.icon)
+
+
+def remedy(app):
+    return next((button for button in app.button if button.key == "remedy"), None)
+
+
+def marked_up(app):
+    """Every string on the page that Streamlit reads as Markdown."""
+    kinds = ("markdown", "caption", "success", "warning", "error", "info", "latex", "metric")
+    strings = [each.value for kind in kinds for each in getattr(app, kind)]
+    strings += [
+        each.label
+        for kind in ("button", "number_input", "selectbox", "date_input")
+        for each in getattr(app, kind)
+    ]
+    return strings + [
+        str(cell) for table in app.table for cell in [*table.value.columns, *table.value.to_numpy().ravel()]
+    ]
+
+
+def everything(app):
+    return "\n".join(
+        [
+            *marked_up(app),
+            *(code.value for code in app.code),
+            *(each.value.to_csv() for each in app.dataframe),
+        ]
+    )
+
+
+def ugly_numbers(app):
+    return re.findall(r"(?i).{0,40}\b(?:nan|inf)\b.{0,40}", "\n".join(marked_up(app)))

@@ -1,0 +1,95 @@
+import base64
+import zlib
+from dataclasses import fields, replace
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regression import InputError, lm
+from regression.examples import Line
+from regression.lessons import SCENES, Lesson
+from regression.links import from_query, to_query
+from regression.settings import Settings
+
+EVERYTHING = Settings(
+    1e-7, 77, "whiten", 0, "sse", (0.1, -2e30), 0.02, 0.3, 4e-5, 6.0, "minibatch", 0.25, 3, 9
+)
+
+
+def parsed(query):
+    return from_query(dict(parse_qsl(query)))
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        *(lesson for _, lesson in SCENES.values()),
+        Lesson("iris", "`a&b` ~ c + d", EVERYTHING, tab="rate", log=True, step=5),
+    ],
+)
+def test_a_link_pins_everything(lesson):
+    query = to_query(lesson)
+    assert parsed(query) == (lesson, None, [])
+    assert len(parse_qsl(query)) >= len(fields(Settings)) + 6
+
+
+def test_a_version_1_link_keeps_its_meaning():
+    table = base64.urlsafe_b64encode(
+        zlib.compress(b'[["x","whole",[1,2,null]],["y","number",[0.5,1.5,2]]]')
+    ).decode()
+    query = (
+        "v=1&data=own&formula=y+~+x&lr=1e-07&iterations=77&scaling=whiten&ddof=0&cost=sse&start=0.1,-2e%2B30"
+        "&tolerance=0.02&distance=0.3&stop_cost_change=4e-05&stop_gradient_norm=6.0&method=minibatch"
+        f"&momentum=0.25&batch_size=3&seed=9&tab=rate&log=1&step=5&table={table.rstrip('=')}"
+    )
+    lesson, table, notes = parsed(query)
+    assert (lesson, notes) == (Lesson("own", "y ~ x", EVERYTHING, tab="rate", log=True, step=5), [])
+    assert list(lm("y ~ x", table).coefficients) == [-0.5, 1]
+    line = parsed("v=1&data=generated&slope=1&intercept=2&noise=3&size=2&offset=5&span=6")[0].line
+    assert line == Line(1, 2, 3, 2, 5, 6)
+    assert list(line.table().y) == pytest.approx(
+        [7 + 3 * 1.764052346, 13 + 3 * 0.400157208]
+    )  # RandomState(0)
+
+
+def test_a_table_comes_back_with_every_digit_and_type():
+    table = pd.DataFrame(
+        {
+            "=é `x`": [0.1 + 0.2, np.nan, np.inf],
+            "n": [1, 2, 2**60 + 1],
+            "text": ["007", None, "NA"],
+            "flag": [True, False, True],
+            "day": pd.to_datetime(["2020-01-02 03:04:05", None, "1500-01-01 00:00:00"]),
+        }
+    )
+    restored = parsed(to_query(Lesson("own", "n ~ 1"), table))[1]
+    pd.testing.assert_frame_equal(restored, table, check_dtype=False, check_exact=True)
+    assert [column.dtype.kind for _, column in restored.items()] == list("fiObM")
+
+
+def test_size_limits():
+    with pytest.raises(InputError, match="8,000"):
+        to_query(Lesson("own", "y ~ 1"), pd.DataFrame({"y": np.random.default_rng(0).normal(size=2000)}))
+    with pytest.raises(InputError, match="8,000"):
+        to_query(replace(SCENES["Crawl"][1], formula="x" * 9000))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'[["x","number",[' + b"0," * 2_000_000 + b"0]]]",
+        b"[" * 50_000,
+        b"7",
+        b'[["x","object",[1]]]',
+        b'[["x","number",[[1]]]]',
+        b'[["x","number",[1]],["y","number",[]]]',
+    ],
+    ids=range(6),
+)
+def test_a_damaged_or_inflating_table_gets_a_note(content):
+    _, table, notes = from_query(
+        {"data": "own", "table": base64.urlsafe_b64encode(zlib.compress(content, 9)).decode()}
+    )
+    assert table is None and "link's table was ignored" in notes[0]

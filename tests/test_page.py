@@ -1,0 +1,499 @@
+"""The page, through AppTest."""
+
+import gc
+import io
+import random
+import re
+import weakref
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regression.errors import InputError
+from regression.examples import EXAMPLES
+from regression.lessons import SCENES, TABS
+from regression.links import to_query
+from regression.page import limits, visit
+from regression.page.desk import Desk
+from regression.page.own import Upload
+from tests.page import (
+    enter,
+    everything,
+    marked_up,
+    open_page,
+    readouts,
+    remedy,
+    run,
+    ugly_numbers,
+    upload,
+    verdict,
+    widget,
+)
+
+
+def csv(**columns):
+    return pd.DataFrame(columns).to_csv(index=False)
+
+
+def open_tab(app, name):
+    app.session_state.desk.view(tab=name)
+    return run(app)
+
+
+def test_it_opens_on_a_finished_result():
+    app = open_page()
+    assert readouts(app) == {
+        "λmax": "12.2",
+        "λmin": "0.07601",
+        "Condition number": "160.5",
+        "Limit 2/λmax": "0.1639",
+        "Best rate": "0.1629",
+        "Steps needed": "1,375",
+    }
+    assert verdict(app).startswith("Converged") and remedy(app) is None
+    assert list(app.table[0].value["Exact"]) == ["37.28513", "-5.344472"]
+    assert len(app.get("vega_lite_chart")) == 3  # no tab's charts are built until it is open
+
+
+def test_a_slider_leaves_the_others_alone():
+    app = enter(open_page(), "Learning rate", 0.01)
+    assert readouts(app)["Steps needed"] == "13,793"
+    app = enter(enter(enter(app, "Iterations", 50), "Exact rate", "0.5"), "Scaling", "standardize")
+    assert [slider.value for slider in app.select_slider] == [0.5, 50, "standardize"]
+    assert readouts(app)["Steps needed"] == "16"
+    app = enter(enter(app, "Exact rate", "0,0123456"), "Exact steps", "1,234")
+    assert [slider.value for slider in app.select_slider] == [0.0123456, 1234, "standardize"]
+
+
+def test_the_cliff():
+    app = open_page("data=mtcars&lr=0.2&iterations=50&scaling=none")
+    assert "0.2 is 22% above this data's limit of 0.164" in verdict(app) and "1.44 times" in verdict(app)
+    assert verdict(run(remedy(app).click())).startswith("Converged")
+
+
+@pytest.mark.parametrize(
+    ("label", "text"),
+    [("Exact rate", "fast"), ("Exact steps", "-3"), ("Start", "1, 2, 3"), ("Formula", "mpg ~ wtt")],
+)
+def test_refused_input_changes_nothing_and_stays_to_be_mended(label, text):
+    app = enter(open_page("lr=0.01"), label, text)
+    assert app.sidebar.error and widget(app, label).value == text
+    assert readouts(app)["Steps needed"] == "13,793"
+
+
+def test_the_formula_and_the_pickers_keep_in_step():
+    app = enter(open_page(), "Formula", "log(mpg) ~ wt * hp - 1")
+    assert (widget(app, "Response").value, widget(app, "Predictors").value) == (
+        "log(mpg)",
+        ["wt", "hp", "wt:hp"],
+    )
+    app = enter(enter(app, "Predictors", ["wt", "qsec"]), "Response", "disp")
+    assert widget(app, "Formula").value == "disp ~ wt + qsec - 1"
+    assert verdict(app).startswith("Converged")
+
+
+def test_chosen_settings_survive_a_new_formula():
+    app = enter(enter(open_page(), "Exact rate", "0.0123"), "Formula", "mpg ~ hp")
+    assert widget(app, "Learning rate").value == 0.0123
+
+
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name != "line"])
+def test_examples_open_converged(name):
+    assert verdict(enter(open_page("data=line"), "Data", name)).startswith("Converged")
+
+
+def test_each_scene_shows_what_it_says():
+    app, seen = open_page(), {}
+    for title in SCENES:
+        app = run(app.pills[0].set_value(title))
+        seen[title] = verdict(app).partition(":")[0], readouts(app)["Steps needed"]
+        assert SCENES[title][0] in everything(app)
+    assert seen["Crawl"] == ("Still crawling", "13,793")
+    assert seen["Zigzag"] == ("Converged", "915")
+    assert seen["Cliff"] == ("Diverging", "never")
+    assert seen["Scaled"] == ("Converged", "16")
+    assert seen["Looks converged"] == ("Still crawling", "1.56 million")
+    assert seen["Collinear"][0] == "Still crawling" and "Whiten" in remedy(app).label
+
+
+def test_an_upload_opens_scaled_and_says_so_and_a_bad_one_changes_nothing():
+    app = upload(open_page(), "year;note;price\n2001;a;1,5\n2002;b;3,5\n2003;c;?\n2005;d;9,5\n")
+    assert list(app.table[0].value["Exact"]) == ["-4,000.5", "2"]
+    assert "Opened standardized" in everything(app) and "dropped 1 with price missing" in everything(app)
+    before = readouts(app), widget(app, "Formula").value
+    for content in (b"\x00\x01\x02\xff", b"a,b\nx,y\n", b"PK\x03\x04junk"):
+        app = upload(app, content)
+        assert "nothing has changed" in app.main.error[0].value
+        assert (readouts(app), widget(app, "Formula").value) == before
+    assert readouts(enter(enter(app, "Data", "longley"), "Data", "own")) == before[0]
+
+
+def test_a_stray_word_is_named_and_can_be_mended_in_place():
+    app = upload(open_page(), csv(x=[1, 2, "thre", 4, 5, 6], z=[3, 1, 4, 1, 5, 9], y=[2, 4, 6, 8, 10, 12]))
+    assert "thre" in enter(app, "Formula", "y ~ x").sidebar.error[0].value
+    desk = app.session_state.desk
+    desk.edit(desk.table.replace("thre", "3"))
+    desk.set_formula("y ~ x")
+    assert list(desk.fit.coefficients) == [0, 2]
+
+
+def test_paste_and_overrides():
+    app = enter(open_page("tab=data"), "Or paste a table", "1\t3\n2\t5\n4\t9\n5\t11")
+    app = run(next(button for button in app.button if "pasted" in button.label).click())
+    assert (widget(app, "Formula").value, app.session_state.desk.fit.n) == ("V2 ~ V1", 4)
+    assert enter(app, "Header", True).session_state.desk.fit.n == 3
+
+
+def test_choosing_a_sheet():
+    file = io.BytesIO()
+    with pd.ExcelWriter(file) as book:
+        for name, slope in (("first", 2), ("second", 5)):
+            pd.DataFrame({"x": [1, 2, 4], "y": [slope, 2 * slope, 4 * slope]}).to_excel(
+                book, sheet_name=name, index=False
+            )
+    app = enter(upload(open_page("tab=data"), file.getvalue(), "book.xlsx"), "Sheet", "second")
+    assert app.session_state.desk.fit.coefficients["x"] == 5
+
+
+def test_summary_and_prediction():
+    app = enter(open_page("tab=summary"), "wt", 6.0)
+    text = everything(app)
+    assert "Residual standard error: 3.046 on 30 degrees of freedom" in text and "5.344 lower" in text
+    # predict(lm(mpg ~ wt, mtcars), data.frame(wt = 6), interval = ...) in R
+    assert [float(value) for value in app.table[-1].value["From"][:2]] == pytest.approx(
+        [1.855949625, -1.852789584], abs=1e-6
+    )
+    assert "extrapolation" in text and "far outside the data" in text
+
+
+def test_step_by_step():
+    text = everything(enter(open_page("data=line&tab=steps"), "Step", 1))
+    assert all(
+        value in text for value in ("3.292228", "0.431225", "1.667925", "beta - rate * gradient(beta)")
+    )
+
+
+def test_the_normal_equations():
+    text = everything(open_page("tab=exact"))
+    assert all(value in text for value in ("102.952", "360.90107", "642.9", "1{,}909.7528", "949.719936"))
+
+
+def test_the_rate_as_a_fraction_of_the_limit():
+    app = enter(open_page("tab=rate"), "Rate as a fraction of the limit", 1.01)
+    assert "1% above" in verdict(app) and "16.7°" in everything(app)
+
+
+@pytest.mark.parametrize("method", ["adam", "minibatch"])
+def test_no_limit_is_claimed_where_theory_has_none(method):
+    app = open_page(f"method={method}&lr=0.001&iterations=1000000000")
+    assert not [label for label in readouts(app) if "Limit" in label or "Best" in label]
+    assert widget(app, "Iterations").value == 100_000 and "limited to 100,000" in everything(app)
+
+
+AGES = [20, 43, 63, 26, 53, 31, 58, 46, 58, 70, 46, 53, 60, 20, 63, 43, 26, 19, 31, 23]
+PRESSURES = [
+    120,
+    128,
+    141,
+    126,
+    134,
+    128,
+    136,
+    132,
+    140,
+    144,
+    128,
+    136,
+    146,
+    124,
+    143,
+    130,
+    124,
+    121,
+    126,
+    123,
+]
+X1, X2 = np.random.default_rng(0).normal(size=(2, 100)) * [[1e7], [1]]
+# table, settings, what the page must say, and the remedy
+REPORTED = {
+    "just over the limit": (
+        csv(x=AGES, y=PRESSURES),
+        "cost=mse&lr=0.0005&iterations=1000",
+        ["Diverging", "0.0004797"],
+        "Standardize",
+    ),
+    "just under it": (
+        csv(x=AGES, y=PRESSURES),
+        "cost=mse&lr=0.0004&iterations=1000",
+        ["Still crawling", "112.1"],
+        "Standardize",
+    ),
+    "one far row": (
+        csv(x=[1, 2, 3, 4, 35], y=[0, -1, -2, -3, -34]),
+        "cost=sse&lr=0.01&tab=rate",
+        ["Diverging", "Row 5", "from 0.0299 to 0.000796"],
+        "rate",
+    ),
+    "times ten": (
+        csv(x=[10, 20, 30, 40], y=[20, 40, 60, 80]),
+        "cost=mse&lr=0.1",
+        ["Diverging", "0.001332"],
+        "Standardize",
+    ),
+    "looks converged": (
+        csv(x=range(400), y=range(3, 1603, 4)),
+        "cost=mse&lr=1e-5&iterations=100&start=0.5,0.5&distance=0.001",
+        ["Still crawling", "0.5144", "1.56 million"],
+        "Standardize",
+    ),
+    "row by row": (
+        csv(x=range(200), y=range(0, 400, 2)),
+        "cost=mse&lr=0.001&method=minibatch&batch_size=1",
+        ["Diverging", "no guarantee", "2.53e-5"],
+        "Standardize",
+    ),
+    "intercept twice": (
+        csv(one=[1] * 4, x=[0, 1, 2, 3], y=[6, 7, 8, 9]),
+        "",
+        ["Converged", "determine one", "singular", "(Intercept)\n3\n6\n", "one\n3\naliased\n"],
+        None,
+    ),
+    "far from zero": (
+        csv(x=[36996617, 36996621, 36996624, 36996627], y=[1, 2, 3, 4]),
+        "",
+        ["Converged", "0.3013699", "standardized"],
+        None,
+    ),
+    "mixed units": (
+        csv(x1=X1, x2=X2, y=1 + 1e-7 * X1 + 3 * X2),
+        "",
+        ["Converged", "\n1e-7\n1e-7\n", "\n3\n3\n"],
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("case", REPORTED)
+def test_reported_failures(case):
+    table, settings, expected, cure = REPORTED[case]
+    app = upload(open_page(f"data=own&{settings}"), table)
+    text = everything(app)
+    assert [phrase for phrase in expected if phrase not in text] == []
+    if cure:
+        assert cure in remedy(app).label
+        assert verdict(run(remedy(app).click())).startswith("Converged")
+    else:
+        assert remedy(app) is None
+
+
+def test_broadcast_residuals():
+    app = upload(
+        open_page("data=own&lr=0.01&iterations=10000&tab=check"), csv(x=[2, 3, 7, 9], y=[2, 3, 7, 9])
+    )
+    assert enter(app, "Your coefficients", "[5.25000, 0.00000]").warning[0].proto.title == "Broadcast"
+    app = enter(app, "Your coefficients", "[-7.12345, 3.54321]")
+    assert "None of the slips" in everything(app) and len(app.get("vega_lite_chart")) == 4
+
+
+def test_squared_conditioning():
+    app = open_page("data=longley&formula=GNP.deflator ~ .&tab=exact")
+    inverse, normal, qr, _ = map(float, app.table[-1].value["Correct digits, of 15"])
+    assert max(inverse, normal) + 2 < qr and verdict(app).startswith("Converged")
+    assert app.table[-1].value.iloc[2, 2].startswith("2,946.85636")
+
+
+def test_bad_link_parameters_are_named_and_the_rest_loads():
+    app = open_page("data=../secret.csv&lr=0.01&iterations=many&formula=mpg ~ nothing&start=1,2,3&colour=red")
+    warnings = " ".join(warning.value for warning in app.warning)
+    assert all(
+        f"link's {name} was ignored" in warnings for name in ("data", "iterations", "formula", "colour")
+    )
+    assert "The start had 3 numbers" in everything(app) and readouts(app)["Steps needed"] == "13,793"
+
+
+def test_a_link_restores_own_data_only_when_asked():
+    app = enter(upload(open_page(), csv(secret=[1, 2, 4], y=[3.5, 1, 9])), "Exact rate", "0.03")
+    app.session_state.share = True
+    link = run(app).code[0].value
+    assert (
+        "secret" not in link
+        and "table" not in link
+        and "lacks your data" in everything(app)
+        and not app.query_params
+    )
+    assert "lacks its data" in everything(open_page(link.partition("?")[2]))
+    app.session_state.share = True
+    link = run(app.checkbox[0].check()).code[0].value
+    restored = open_page(link.partition("?")[2])
+    assert (readouts(restored), verdict(restored)) == (readouts(app), verdict(app))
+    app.session_state.share = True
+    assert not upload(app, csv(other=[1, 2, 4], y=[1, 1, 9])).checkbox[0].value
+
+
+TRAP = "![a](http://127.0.0.1/a) *b* $c$ :red[d] <i>"
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_a_visitors_text_is_never_markdown(tab):
+    table = csv(
+        **{f"x {TRAP}": [1, 2, 4, 8, 9, 300], f"g {TRAP}": [TRAP, "b"] * 3, f"y {TRAP}": [1, 5, 2, 7, 3, 8]}
+    )
+    app = upload(open_page(f"tab={tab}"), table, f"{TRAP}.csv")
+    app = enter(enter(app, "Predictors", [f"`x {TRAP}`", f"`g {TRAP}`"]), "Exact steps", "1")
+    assert TRAP in everything(app)
+    outside_code = [re.sub(r"(`+) .*? \1(?!`)", "", text) for text in marked_up(app)]
+    assert [text for text in outside_code if re.search(r"!\[a|\*b\*|\$c|:red\[d|<i>", text)] == []
+
+
+AWKWARD = [
+    csv(y=[5]),
+    csv(x=[1, 2], y=[3, 3]),
+    csv(x=[0, 0, 0], y=[0, 0, 0]),
+    csv(a=[1, 2], b=[3, 1], c=[0, 7], y=[1, 2]),
+    csv(x=[1e-90, 2e-90, 4e-90], y=[1e90, 3e90, 2e90]),
+    csv(x=[1e140, 2e140, 4e140], z=[1e-140, 0, 0], y=[1, 3, 2]),
+    csv(
+        day=pd.date_range("2020-01-01", periods=6),
+        flag=[True, False] * 3,
+        g=list("aabbcc"),
+        y=[1, 4, 2, 8, 5, 7],
+    ),
+    csv(x=np.arange(700) ** 3, y=np.arange(700) % 7),
+]
+FORMULAS = [
+    "y ~ .",
+    "y ~ 1",
+    "y ~ . - 1",
+    "y ~ .^2",
+    "y ~ poly(x, 2)",
+    "y ~ I(1/x)",
+    "mpg ~ wt - 1",
+    "mpg ~ factor(cyl) * wt",
+    "mpg ~ wt + I(2*wt)",
+    "y ~ (",
+]
+TYPED = {
+    "Exact rate": ["1e-250", "1e-12", "0.3", "7", "1e30", "1e250", "nan", ""],
+    "Exact steps": ["0", "1", "2", "300", "1e999"],
+    "Start": ["", "1e100, -1e100", "1 2", "3", "nan, 1", "0 0 1"],
+    "Tolerance": ["1e-250", "1e250", "0.01"],
+    "Stop when the cost changes by less than": ["", "0.001", "1e200"],
+    "Stop when the gradient's norm is under": ["", "0.001", "1e200"],
+    "Your coefficients": ["1.5, 2.5", "nan inf", "1e300 1", "3", "words"],
+    "Formula": FORMULAS,
+}
+
+
+def sweep(seed, moves):
+    rng = random.Random(seed)
+    app = open_page("iterations=300")
+    if seed % 3:
+        app = upload(app, AWKWARD[seed % len(AWKWARD)])
+    for _ in range(moves):
+        app = open_tab(app, rng.choice(list(TABS)))
+        assert not ugly_numbers(app), ugly_numbers(app)
+        control = rng.choice(
+            [
+                *app.select_slider,
+                *app.selectbox,
+                *app.text_input,
+                *app.text_area,
+                *app.toggle,
+                *app.number_input,
+                *app.button,
+            ]
+        )
+        if control.label in TYPED:
+            control.set_value(rng.choice(TYPED[control.label]))
+        elif control.type == "selectbox" and control.label != "Data":
+            values = (
+                app.session_state[f"{control.key} options"]
+                if control.key and f"{control.key} options" in app.session_state
+                else None
+            )
+            known = {"Method": ["batch", "momentum", "adam", "minibatch"], "Cost": ["mse", "sse"]}
+            control.set_value(rng.choice(list(values or known.get(control.label, [control.value]))))
+        elif control.type == "select_slider":
+            values = (
+                ["none", "minmax", "center", "standardize", "whiten"]
+                if control.label == "Scaling"
+                else app.session_state[f"{control.key} options"]
+            )
+            control.set_value(
+                rng.choice([value for value in values if control.label != "Iterations" or value < 1000])
+            )
+        elif control.type == "toggle":
+            control.set_value(not control.value)
+        elif control.type == "number_input":
+            control.set_value(
+                type(control.value)(np.clip(rng.choice([0, 1, 3, 1e9]), control.min, control.max))
+            )
+        elif control.type == "button":
+            control.click()
+        app = run(control)
+        assert ugly_numbers(app) == [] and verdict(app)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_setting_gives_a_traceback(seed):
+    sweep(seed, 10)
+
+
+def test_no_link_gives_a_traceback():
+    rng = random.Random(0)
+    names = [pair.partition("=")[0] for pair in to_query(SCENES["Looks converged"][1]).split("&")] + ["table"]
+    values = [
+        "",
+        "0",
+        "1",
+        "-1",
+        "1e-250",
+        "1e250",
+        "1e999",
+        "nan",
+        "none",
+        "own",
+        "adam",
+        "whiten",
+        "generated",
+        "1,2",
+        "y ~",
+        "%ff",
+        "9" * 5000,
+    ]
+    for _ in range(40):
+        query = "&".join(f"{name}={rng.choice(values)}" for name in rng.sample(names, 5))
+        assert verdict(open_page(f"data={rng.choice(list(EXAMPLES))}&tab={rng.choice(list(TABS))}&{query}"))
+
+
+def test_visitors_do_not_share_data():
+    first = upload(open_page(), csv(private=[1, 2, 4], y=[3, 5, 9]))
+    second = upload(open_page(), csv(x=[1, 2, 4], y=[4, 7, 13]))
+    assert "private" not in everything(second) + everything(open_page("data=own"))
+    assert [app.table[0].value["Exact"][1] for app in (run(first), second)] == ["2", "3"]
+
+
+def test_the_memory_budget_is_shared_and_given_back(monkeypatch):
+    gc.collect()
+    monkeypatch.setattr(limits, "BUDGET", 60 * limits.MB)
+    first, second, file = Desk(), Desk(), Upload("a.csv", csv(x=[1, 2, 4], y=[3, 5, 9]).encode())
+    limits.claim(first, limits.free_for(first))
+    with pytest.raises(InputError, match="busy"):
+        second.load(file)
+    assert second.lesson.data == "mtcars"
+    del first
+    second.load(file)
+    table = weakref.ref(second.own.table)
+    visit.forget(weakref.ref(second), second.visits - 1)  # the visitor came back
+    assert table() is not None
+    visit.forget(weakref.ref(second), second.visits)
+    assert table() is None and second.upload is None
+
+
+def test_limits_are_refused_with_their_size(monkeypatch):
+    app = upload(open_page(), csv(g=[f"level {i}" for i in range(600)] * 2, x=range(1200), y=range(1200)))
+    assert "limit of 500" in enter(app, "Formula", "y ~ g").sidebar.error[0].value
+    monkeypatch.setattr(limits, "MAX_CELLS", 5000)
+    assert "limit of 5,000" in enter(app, "Formula", "y ~ poly(x, 5)").sidebar.error[0].value
+    assert "limit of 8,000" in open_page("formula=" + "x" * 9000).warning[0].value
