@@ -336,3 +336,9 @@ def test_reference_files(reference):
         table = read_table(reference / "files" / name)
         assert len(table) == expected["rows_in_file"], name
         assert expected["formula"].split(" ~ ")[0].strip("`") in table, name
+
+
+def test_a_doubtful_point_beside_decimal_commas_in_a_sheet_is_noted():
+    reading = read(xlsx(data=[["x", "y"], ["1.200", "2,5"], ["85", "3,25"]]))
+    assert values(reading)["y"] == [2.5, 3.25]
+    assert 'The point in "1.200"' in reading.notes[0]

@@ -59,7 +59,7 @@ def read_text(data: bytes, options: Options, *, from_sheet: bool = False) -> Rea
     layout = find_layout(rows, separator, options.header)
     notes = list(layout.notes)
     body = [row for row in rows[layout.skip :][: 5 + 3000 // width] if len(row) == width]
-    decimal, trust = choose_decimal([] if from_sheet else body, separator, options.decimal, notes)
+    decimal, trust = choose_decimal(body, None if from_sheet else separator, options.decimal, notes)
 
     if separator == " " or f"{separator} ".encode() in head:
         data = join(close_up(block, separator) for block in blocks(data))
@@ -117,14 +117,17 @@ def check_size(lines: int, width: int, max_cells: int) -> None:
         )
 
 
-def choose_decimal(body: Rows, separator: str, chosen: str | None, notes: list[str]) -> tuple[str, str]:
-    """The decimal mark, and whether it was "chosen", "found" or "assumed"."""
+def choose_decimal(
+    body: Rows, separator: str | None, chosen: str | None, notes: list[str]
+) -> tuple[str, str]:
+    """The decimal mark, and whether it was "chosen", "found" or "assumed". A sheet has no separator."""
     sample = [cell for row in body for cell in row[:100]]
-    found = find_decimal(sample)
+    found = find_decimal(sample) if separator else "."
     trust = "chosen" if chosen else "found" if found or separator == "," else "assumed"
+    commas_in_sheet = not separator and find_decimal([cell for cell in sample if "," in cell]) == ","
     if (chosen or found) == ",":
         notes.append("The comma is read as the decimal mark.")
-    elif trust == "assumed" and separator == ";":
+    elif commas_in_sheet or (trust == "assumed" and separator == ";"):
         doubts = [cell for cell in sample if "." in cell and EITHER.fullmatch(cell)]
         notes += [f"The point in {quote(cell)} is read as the decimal mark." for cell in doubts[:1]]
     return chosen or found or ".", trust

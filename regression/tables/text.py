@@ -149,11 +149,7 @@ def split(
         if asides[skip + row.number][:1] not in "#" and row.number - before <= table.num_rows:
             raise ragged_at(row)  # A remark may follow the table, but not interrupt it.
     last = table.column(width - 1)[-1].cast(pa.string()).as_py() if table.num_rows else None
-    if (
-        isinstance(last, str)
-        and re.search(r"[\r\n]", last)
-        and data.endswith(last.rpartition('"')[2].encode() or b"\0")
-    ):
+    if last and re.search(r"[\r\n]", last) and data.endswith(last.rpartition('"')[2].encode() or b"\0"):
         row = skip + table.num_rows + len(misfits)
         raise InputError(
             f"Row {row:,} opens a quote that never closes, at {quote(last)}. Close or remove it."
