@@ -1,0 +1,1 @@
+"""Descent Lab timed beside its peers. Run them all with `python -m benchmarks`."""

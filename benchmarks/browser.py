@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -50,9 +50,18 @@ def chromium() -> Iterator[Browser]:
         yield browser
 
 
-def visit(browser: Browser, address: str, width: int = 1440, height: int = 900, **options: Any) -> Page:
+def visit(
+    browser: Browser,
+    address: str,
+    width: int = 1440,
+    height: int = 900,
+    prepare: Callable[[Page], None] | None = None,
+    **options: Any,
+) -> Page:
     """A page in a fresh profile, once its first charts are drawn."""
     page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+    if prepare:
+        prepare(page)
     page.goto(address)
     charts(page).nth(2).wait_for(timeout=60_000)
     settle(page)

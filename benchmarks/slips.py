@@ -2,10 +2,9 @@
 
 Each slip is its own plain loop over the rows, sharing no code with the package.
 
-    python -m benchmarks.slips [problems] [seed]
+    python -m benchmarks slips
 """
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 import regression as rg
+from benchmarks.timing import Rows, ms
 from regression.arrays import Array
 
 
@@ -226,7 +226,14 @@ def measure(problems: int, seed: int) -> dict[str, float]:
     }
 
 
-if __name__ == "__main__":
-    given = [int(argument) for argument in sys.argv[1:]]
-    for name, figure in measure(*given, *[200, 0][len(given) :]).items():
-        print(f"{name}: {figure:.4g}")
+def rows() -> Rows:
+    found = measure(300, seed=7)
+    yield "`explain` on generated problems", "Result", "Target"
+    yield f"True cause listed, of {found['slips']:,} slips", f"{found['recall']:.1%}", "95%"
+    yield "Mean length of the list", f"{found['mean_list_length']:.2f}", ""
+    yield (
+        f"Given a cause, of {found['unrelated']:,} unrelated answers",
+        f"{found['false_cause_share']:.1%}",
+        "under 1%",
+    )
+    yield "Slowest call", ms(found["slowest_seconds"]), "1,000 ms"

@@ -65,7 +65,7 @@ class Design:
             parts = [
                 taken[name][k] if isinstance(taken[name], list) else taken[name] == k for name, k in recipe
             ]
-            np.subtract(math.prod(parts[1:], start=parts[0]) if parts else 1.0, origin[j], out=out[j])
+            np.subtract(parts[0] if len(parts) == 1 else math.prod(parts, start=1.0), origin[j], out=out[j])
         np.subtract(y, origin[-1], out=out[-1])
         return out
 

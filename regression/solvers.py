@@ -27,8 +27,8 @@ def textbook(fit: Fit) -> Textbook:
         for block in fit.design.blocks():
             products += block @ block.T
             leftover += block[:-1] @ (block[-1] - factor.beta @ block[:-1])
-            stacked: Array = np.vstack([triangle, block[np.append(factor.kept, True)].T])
-            triangle = np.linalg.qr(stacked, mode="r")
+            stacked = np.vstack([triangle, block[np.append(factor.kept, True)].T])
+            triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
         gram, moments = products[:-1, :-1], products[:-1, -1]
         A, b = gram[np.ix_(factor.kept, factor.kept)], moments[factor.kept]
         for name, solve in {

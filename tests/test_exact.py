@@ -330,3 +330,9 @@ def test_new_rows_that_do_not_fit(rows, message):
     fit = lm("y ~ x + g", x=[1, 2, 3, 5], g=[*"abab"], y=[1, 4, 2, 2])
     with pytest.raises(rg.InputError, match=message):
         fit.predict(pd.DataFrame(rows))
+
+
+def test_whole_number_columns_multiply_without_overflow():
+    a, b = np.array([1, 2, 3, 5]) * 10**10, np.array([7, 1, 4, 2]) * 10**10
+    fit = rg.lm("y ~ a:b - 1", pd.DataFrame({"a": a, "b": b, "y": [7, 2, 12, 10]}))
+    assert fit.coefficients["a:b"] == pytest.approx(1e-20, rel=1e-15, abs=0)

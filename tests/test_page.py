@@ -16,6 +16,7 @@ from regression.lessons import SCENES, TABS
 from regression.links import to_query
 from regression.page import limits, visit
 from regression.page.desk import Desk
+from regression.page.loading import load
 from regression.page.own import Upload
 from tests.page import (
     enter,
@@ -407,18 +408,14 @@ def sweep(seed, moves):
         if control.label in TYPED:
             control.set_value(rng.choice(TYPED[control.label]))
         elif control.type == "selectbox" and control.label != "Data":
-            values = (
-                app.session_state[f"{control.key} options"]
-                if control.key and f"{control.key} options" in app.session_state
-                else None
-            )
+            values = app.session_state.desk.options.get(control.key)
             known = {"Method": ["batch", "momentum", "adam", "minibatch"], "Cost": ["mse", "sse"]}
             control.set_value(rng.choice(list(values or known.get(control.label, [control.value]))))
         elif control.type == "select_slider":
             values = (
                 ["none", "minmax", "center", "standardize", "whiten"]
                 if control.label == "Scaling"
-                else app.session_state[f"{control.key} options"]
+                else app.session_state.desk.options[control.key]
             )
             control.set_value(
                 rng.choice([value for value in values if control.label != "Iterations" or value < 1000])
@@ -480,10 +477,10 @@ def test_the_memory_budget_is_shared_and_given_back(monkeypatch):
     first, second, file = Desk(), Desk(), Upload("a.csv", csv(x=[1, 2, 4], y=[3, 5, 9]).encode())
     limits.claim(first, limits.free_for(first))
     with pytest.raises(InputError, match="busy"):
-        second.load(file)
+        load(second, file)
     assert second.lesson.data == "mtcars"
     del first
-    second.load(file)
+    load(second, file)
     table = weakref.ref(second.own.table)
     visit.forget(weakref.ref(second), second.visits - 1)  # the visitor came back
     assert table() is not None

@@ -67,6 +67,8 @@ def evaluate(node: Node, table: pd.DataFrame, learned: Learned) -> Variable:
             if not isinstance(column.dtype, pd.CategoricalDtype):
                 refuse_stray_words(node.text, found)
             return found
+        if node.kind == "name" and column.dtype == np.int64:  # made floats a block at a time, to save a copy
+            return [column.to_numpy()]
         return [numbers(node, table, learned)]
 
 

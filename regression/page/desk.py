@@ -2,33 +2,27 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import pandas as pd
 
-from regression import tables
 from regression.design import build_design
-from regression.errors import InputError
 from regression.exact import Fit, lm
-from regression.examples import Line, example
+from regression.examples import example
 from regression.factor import factorize
-from regression.formula.syntax import Misplaced
-from regression.formula.terms import Model, read_formula
-from regression.formula.values import width
+from regression.formula.terms import read_formula
 from regression.lessons import OWN, Lesson, first_lesson
 from regression.page import limits
 from regression.page.own import Own, Upload
 from regression.recording import Progress
-from regression.remedy import opening
+from regression.remedy import Remedy, opening, remedy
 from regression.runs import Run, follow
 from regression.sample import Sample, sample
 from regression.settings import Settings
 from regression.words import number
 
 T = TypeVar("T")
-KEEP_FILE = 20 * limits.MB  # a smaller file stays in memory, so that it can be read again another way
 
 
 class Desk:
@@ -48,6 +42,7 @@ class Desk:
         self.upload: Upload | None = None  # the latest file, even if it could not be read
         self.awaited: Settings | None = None  # from a link that lacks its data
         self.pending: dict[str, Callable[[], None]] = {}  # by widget
+        self.options: dict[str, Any] = {}  # by widget: the choices that it last offered
         self.errors: dict[str, str] = {}  # by widget
         self.warnings: list[str] = []
         self.memo: dict[str, tuple[Any, Any]] = {}
@@ -57,7 +52,7 @@ class Desk:
         self.lesson = first_lesson("mtcars")
         self.run = follow(lm(self.lesson.formula, example("mtcars")), self.lesson.settings)
         self.opened_with, self.note = self.lesson.settings, ""
-        limits.claim(self, 0)
+        self.account()
 
     @property
     def fit(self) -> Fit:
@@ -70,6 +65,10 @@ class Desk:
     @property
     def rows(self) -> Sample:
         return self.remember("rows", None, lambda: sample(self.fit))
+
+    @property
+    def remedy(self) -> Remedy | None:
+        return self.remember("remedy", self.run.settings, lambda: remedy(self.run))
 
     def remember(self, name: str, key: object, compute: Callable[[], T]) -> T:
         """A cache with one entry for each name, private to the visitor and emptied by a new fit."""
@@ -87,28 +86,25 @@ class Desk:
     def open(self, lesson: Lesson, own: Own | None = None) -> None:
         """Show a lesson, perhaps on a new table of the visitor's own. An InputError leaves all as it was."""
         new_table = own is not None or (lesson.data, lesson.line) != (self.lesson.data, self.lesson.line)
-        try:
-            fit = self.fit
-            if new_table or lesson.formula != self.lesson.formula:
-                fit = self.fitted(lesson, own or self.own)
-            settings, note = workable(fit, lesson.settings)
-            run = (
-                self.run
-                if (fit, settings) == (self.fit, self.run.settings)
-                else follow(fit, settings, self.progress)
-            )
-            if fit is not self.fit:
-                self.memo = {}
-            if run is not self.run:
-                self.note, self.warnings = note, []
-            if lesson.settings.learning_rate is None:
-                self.opened_with = settings
-            self.lesson, self.run, self.own = replace(lesson, settings=settings), run, own or self.own
-            self.loads += new_table
-            if lesson.data == OWN:
-                self.own_lesson = self.lesson
-        finally:
-            self.claim(working_memory(self.fit.design.model, self.table))
+        fit = self.fit
+        if new_table or lesson.formula != self.lesson.formula:
+            fit = self.fitted(lesson, own or self.own)
+        settings, note = workable(fit, lesson.settings)
+        run = (
+            self.run
+            if (fit, settings) == (self.fit, self.run.settings)
+            else follow(fit, settings, self.progress)
+        )
+        if fit is not self.fit:
+            self.memo = {}
+        if run is not self.run:
+            self.note, self.warnings = note, []
+        if lesson.settings.learning_rate is None:
+            self.opened_with = settings
+        self.lesson, self.run, self.own = replace(lesson, settings=settings), run, own or self.own
+        self.loads += new_table
+        if lesson.data == OWN:
+            self.own_lesson = self.lesson
 
     def fitted(self, lesson: Lesson, own: Own | None) -> Fit:
         if lesson.data == OWN and own:
@@ -118,19 +114,19 @@ class Desk:
         model = read_formula(lesson.formula, list(table.columns))
         if lesson.data == OWN and own:
             own.check(model)
-        self.claim(working_memory(model, table) + (own.size if own and own is not self.own else 0))
+        arriving = own.size if own and own is not self.own else 0
+        limits.claim(self, self.memory() + arriving + limits.working_memory(model, table))
         design = build_design(lesson.formula, table)
-        if (cells := design.n * len(design.names)) > limits.MAX_CELLS:
-            raise InputError(
-                f"{design.n:,} rows by {len(design.names)} model columns make {cells:,} cells, "
-                f"over the limit of {limits.MAX_CELLS:,}. Use fewer terms or rows."
-            )
+        limits.check_cells(design)
         return Fit(design, factorize(design))
 
-    def claim(self, extra: int) -> None:
-        limits.claim(
-            self, extra + (self.own.size if self.own else 0) + len(self.upload.content if self.upload else "")
-        )
+    def memory(self) -> int:
+        """The bytes of the visitor's own data."""
+        return (self.own.size if self.own else 0) + len(self.upload.content if self.upload else "")
+
+    def account(self) -> None:
+        """Record what is held now, which gives back whatever was claimed only for a while."""
+        limits.hold(self, self.memory() + limits.working_memory(self.fit.design.model, self.table))
 
     def set_formula(self, formula: str) -> None:
         """Settings that the visitor chose are kept. Ones that the page chose are chosen again."""
@@ -143,53 +139,12 @@ class Desk:
         self.open(replace(lesson, tab=self.lesson.tab))
         self.opened_with = self.lesson.settings
 
-    def load(self, upload: Upload) -> None:
-        """Read a file and open it with settings that converge."""
-        content, again = upload.content, self.upload is not None and upload.content is self.upload.content
-        if len(content) > limits.MAX_UPLOAD:
-            raise InputError(f"The file is over the limit of {limits.MAX_UPLOAD // limits.MB} MB.")
-        try:
-            self.upload = Upload(upload.name, b"", upload.options)
-            self.claim(len(content) + tables.memory_needed(content))
-            if len(content) <= KEEP_FILE:
-                self.upload = upload
-            reading = tables.read(
-                content, max_cells=limits.MAX_CELLS, max_unpacked=limits.MAX_UNPACKED, **upload.options
-            )
-        finally:
-            self.claim(0)
-        own = Own(upload.name, reading.table, reading)
-        chosen = self.lesson.settings if again and self.lesson.settings != self.opened_with else None
-        lesson = replace(self.lesson, data=OWN, line=Line(), settings=self.awaited or chosen or Settings())
-        earlier = [self.own_lesson.formula] if self.own_lesson and (again or self.same_columns(own)) else []
-        *choices, last = earlier + own.first_formulas()
-        for formula in choices:
-            with suppress(InputError):
-                self.open(replace(lesson, formula=formula), own)
-                break
-        else:
-            self.open(replace(lesson, formula=last), own)
-        self.awaited = None
-
-    def same_columns(self, own: Own) -> bool:
-        return self.own is not None and list(own.table.columns) == list(self.own.table.columns)
-
     def edit(self, table: pd.DataFrame) -> None:
         """An edited example becomes the visitor's own data."""
         base = self.own if self.own and self.lesson.data == OWN else Own("Edited example", table)
         loads = self.loads
         self.open(replace(self.lesson, data=OWN), base.edited(table))
         self.loads = loads
-
-
-def working_memory(model: Model, table: pd.DataFrame) -> int:
-    """Beyond the table itself: a vector for each transformed column, and a few for the fit."""
-    with suppress(Misplaced):  # lm() reports it
-        computed = sum(
-            width(node) + 2 for node in (model.response, *model.used.values()) if node.kind != "name"
-        )
-        return len(table) * (limits.BYTES_PER_ROW + 8 * computed)
-    return 0
 
 
 def workable(fit: Fit, settings: Settings) -> tuple[Settings, str]:

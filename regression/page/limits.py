@@ -3,15 +3,23 @@
 import gc
 import os
 import threading
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
+import pandas as pd
+
+from regression.design import Design
 from regression.errors import InputError
 from regression.exact import Fit
+from regression.formula.syntax import Misplaced
+from regression.formula.terms import Model
+from regression.formula.values import width
 from regression.settings import MAX_ITERATIONS, Settings
 
 MB = 2**20
 MAX_UPLOAD = 100 * MB
-MAX_UNPACKED = 60 * MB  # a workbook, unzipped
+MAX_UNPACKED = 50 * MB  # a workbook, unzipped
+MAX_READING = 320 * MB  # the most that reading a file within these limits has been measured to take
 MAX_CELLS = 21_000_000  # of a table, and of a design matrix
 MAX_LOOP_STEPS = 100_000
 MAX_BATCH = 10_000
@@ -33,17 +41,44 @@ def claim(owner: object, size: int) -> None:
                 "counting any data that you have loaded, and the "
                 f"server allows {BUDGET // MB:,} MB. Remove your earlier data, or use fewer rows or columns."
             )
-        if size > _claims.get(owner, 0) and size > free_for(owner):
+        if size > max(_claims.get(owner, 0), free_for(owner)):
             gc.collect()  # visitors who have left may still be waiting to be collected
             if size > free_for(owner):
-                raise InputError(
-                    "The server is busy with other large uploads. Try again soon, or use a smaller file."
-                )
+                raise busy()
         _claims[owner] = size
+
+
+def hold(owner: object, size: int) -> None:
+    """Record memory that is already taken."""
+    with _lock:
+        _claims[owner] = size
+
+
+def busy() -> InputError:
+    return InputError("The server is busy with other large uploads. Try again soon, or use a smaller file.")
 
 
 def free_for(owner: object) -> int:
     return BUDGET - sum(size for other, size in _claims.items() if other is not owner)
+
+
+def working_memory(model: Model, table: pd.DataFrame) -> int:
+    """Beyond the table itself: a vector for each column that must be computed, and a few for the fit."""
+    kinds, vectors = table.dtypes.to_dict(), 0
+    for node in (model.response, *model.used.values()):
+        with suppress(Misplaced):  # the fit reports it
+            vectors += (
+                width(node) + 2 if node.kind != "name" else kinds[node.text] not in ("float64", "int64")
+            )
+    return len(table) * (BYTES_PER_ROW + 8 * vectors)
+
+
+def check_cells(design: Design) -> None:
+    if (cells := design.n * len(design.names)) > MAX_CELLS:
+        raise InputError(
+            f"{design.n:,} rows by {len(design.names)} model columns make {cells:,} cells, "
+            f"over the limit of {MAX_CELLS:,}. Use fewer terms or rows."
+        )
 
 
 def most_iterations(fit: Fit, settings: Settings) -> int:

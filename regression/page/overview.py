@@ -12,7 +12,6 @@ from regression.page import show
 from regression.page.desk import Desk
 from regression.page.text import literal
 from regression.page.widgets import bound, button
-from regression.remedy import remedy
 from regression.runs import Outcome, safe_batch_rate
 from regression.verdict import closeness, verdict
 from regression.words import apart, count, number, plural
@@ -53,7 +52,7 @@ def outcome(desk: Desk) -> None:
             st.warning(literal(warning))
         with st.container(horizontal=True, vertical_alignment="center"):
             alert(literal(verdict(run)), icon=f":material/{ICONS[run.outcome]}:")
-            if cure := desk.remember("remedy", run.settings, lambda: remedy(run)):
+            if cure := desk.remedy:
                 button(desk, cure.label, "remedy", lambda: desk.view(settings=cure.settings), type="primary")
         if notes := " ".join(notes_on(desk)):
             st.caption(literal(notes))

@@ -19,7 +19,7 @@ from regression.page.desk import Desk
 from regression.page.widgets import bound, setting, uploader
 from regression.pasted import read_numbers
 from regression.settings import RANGES
-from regression.words import count, number
+from regression.words import apart, number
 
 SCALINGS = {
     "none": "None",
@@ -120,9 +120,15 @@ def sliders(desk: Desk) -> None:
     )
     stops = rate_stops(desk)
     tie = bound(desk, "learning_rate", rate, lambda value: desk.change(learning_rate=value), stops)
-    st.select_slider(
-        "Learning rate", list(stops), format_func=lambda value: stops.get(value, repr(value)), **tie
-    )
+    with st.container(gap=None):
+        st.select_slider(
+            "Learning rate", list(stops), format_func=lambda value: stops.get(value, repr(value)), **tie
+        )
+        st.caption(
+            f"{apart(rate / limit, 1)} × the limit of {number(limit)}"
+            if limit
+            else "This method has no exact limit."
+        )
 
     most = limits.most_iterations(desk.fit, settings)
     steps = sorted({*map(int, round_numbers(1, most)), most, settings.iterations})
@@ -135,12 +141,6 @@ def sliders(desk: Desk) -> None:
         typed(desk, "Exact rate", "learning_rate", width=HALF)
         typed(desk, "Exact steps", "iterations", width=HALF)
     with st.container(gap="xsmall"):
-        where = (
-            f"The rate is {number(rate / limit)} × the limit of {number(limit)}."
-            if limit
-            else f"At most {count(most)} steps: this method must loop."
-        )
-        st.caption(where)
         for key in ("typed learning_rate", "typed iterations", "learning_rate", "scaling", "method"):
             show.error(desk.errors.get(key))
         method(desk)
@@ -171,6 +171,10 @@ def method(desk: Desk) -> None:
     st.selectbox(
         "Method", list(METHODS), format_func=METHODS.__getitem__, **bound(desk, "method", chosen, change)
     )
+    if chosen != "batch":
+        st.caption(
+            f"Runs step by step, up to {limits.most_iterations(desk.fit, desk.lesson.settings):,} steps."
+        )
     if chosen == "momentum":
         st.number_input(
             "Momentum μ", 0.0, RANGES["momentum"][2], step=0.05, format="%.6g", **setting(desk, "momentum")

@@ -6,6 +6,7 @@ import weakref
 from dataclasses import replace
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from regression.errors import InputError
 from regression.lessons import OWN, first_lesson
@@ -14,6 +15,9 @@ from regression.page import show
 from regression.page.desk import Desk
 from regression.page.own import Own
 from regression.remedy import tuned
+
+# Each visitor has a thread already. Matrix routines that start more only make them wait for one another.
+threadpool_limits(1, user_api="blas")
 
 
 def current_desk() -> Desk:
@@ -25,7 +29,7 @@ def current_desk() -> Desk:
     desk = st.session_state.desk
     desk.visits += 1
     watch_for_leaving(weakref.ref(desk))
-    with desk.lock, show.progress("Running the loop") as desk.progress, st.spinner("Reading and fitting"):
+    with desk.lock, show.progress("Running the loop") as desk.progress, st.spinner("Working on your data"):
         for key, action in list(desk.pending.items()):
             try:
                 action()
@@ -33,9 +37,11 @@ def current_desk() -> Desk:
                     desk.errors = {}
             except InputError as error:
                 desk.errors = {key: str(error)}
+            finally:
+                desk.account()
             if desk.pending.get(key) is action:  # only now, so that an interrupted change is made next time
                 del desk.pending[key]
-        desk.rows  # noqa: B018 (a pass over the rows, done here for the spinner's sake)
+        _ = desk.rows, desk.remedy  # both can be slow, and are remembered
     return desk
 
 

@@ -9,6 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from regression.charts.plot import Plot
 from regression.page import show
 from regression.page.desk import Desk
+from regression.page.loading import load
 from regression.page.own import Upload
 
 
@@ -23,10 +24,10 @@ def bound(
     if (
         key not in state
         or (state[key] != value and key not in desk.errors)
-        or state.get(f"{key} options") != options
+        or desk.options.get(key) != options
     ):
         state[key] = value
-        state[f"{key} options"] = options
+        desk.options[key] = options
 
     def queue() -> None:
         entered = state[key]
@@ -69,7 +70,7 @@ def uploader(desk: Desk, name: str, label: str, **options: Any) -> None:
             desk.upload if desk.upload and not desk.upload.content and desk.upload.name == file.name else None
         )
         upload = Upload(file.name, file.getvalue(), waiting.options if waiting else {})
-        desk.pending["upload"] = lambda: desk.load(upload)
+        desk.pending["upload"] = lambda: load(desk, upload)
         st.session_state[f"{name} count"] += 1
         if context := get_script_run_ctx():
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]

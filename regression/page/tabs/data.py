@@ -12,6 +12,7 @@ from regression.formula.values import is_category
 from regression.lessons import OWN
 from regression.page import show
 from regression.page.desk import Desk
+from regression.page.loading import load
 from regression.page.own import Upload
 from regression.page.text import literal
 from regression.page.widgets import bound, button, uploader
@@ -48,7 +49,7 @@ def tab(desk: Desk) -> None:
 
 def paste(desk: Desk) -> None:
     upload = Upload("Pasted table", st.session_state.pasted.encode(errors="replace"))
-    desk.pending["upload"] = lambda: desk.load(upload)
+    desk.pending["upload"] = lambda: load(desk, upload)
 
 
 def overrides(desk: Desk, upload: Upload) -> None:
@@ -61,7 +62,7 @@ def overrides(desk: Desk, upload: Upload) -> None:
     def change(name: str, value: Any) -> None:
         changed = replace(upload, options=upload.options | {name: None if value == "" else value})
         if upload.content:
-            desk.load(changed)
+            load(desk, changed)
         else:
             desk.upload = changed
 

@@ -70,7 +70,8 @@ def diagnostics(desk: Desk) -> None:
 def predict(desk: Desk) -> None:
     st.subheader("Predict", anchor=False)
     fit, run = desk.fit, desk.run
-    known = desk.remember("inputs", None, lambda: inputs(fit))
+    with st.spinner("Finding typical values"):
+        known = desk.remember("inputs", None, lambda: inputs(fit))
     values = {column.name: column.typical for column in known}
     chosen = list(values)
     if len(chosen) > BOXES:

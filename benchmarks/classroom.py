@@ -1,0 +1,120 @@
+"""A class on one link, and uploads at the size limit: response times and the server's memory."""
+
+import random
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from benchmarks.browser import ROOT, server
+from benchmarks.timing import Rows, csv_of, ms, numeric_table
+from benchmarks.visitor import Visitor
+from regression.lessons import TABS
+
+VISITORS, SECONDS = 30, 60
+EXAMPLES = {"mtcars": 32, "longley": 16, "houses": 120, "iris": 150}  # and their rows
+
+
+@contextmanager
+def watched() -> Iterator[tuple[str, list[int]]]:
+    """A fresh server's address, and its resident memory in MB, sampled every 5 ms."""
+    with server(ROOT / "app.py", "--server.disconnectedSessionTTL=3") as (address, pid):
+        process, samples, done = psutil.Process(pid), [0], threading.Event()
+
+        def watch() -> None:
+            while not done.wait(0.005):
+                samples.append(process.memory_info().rss // 10**6)
+
+        thread = threading.Thread(target=watch)
+        thread.start()
+        try:
+            yield address, samples
+        finally:
+            done.set()
+            thread.join()
+
+
+def attend(address: str, seat: int) -> list[float]:
+    """Act every one to three seconds. Half the class brings 1 MB tables, each with a column of its own."""
+    rng, end, data = random.Random(seat), time.monotonic() + SECONDS, list(EXAMPLES)[seat // 2 % 4]
+    content = csv_of(
+        numeric_table(5000, 5, seed=seat).round(3).rename(columns={"x0": f"seat{seat}x"}), 10**6 - 1000 * seat
+    )
+    visitor, own = Visitor(address, f"data={data}"), seat % 2 == 1
+    seconds = [visitor.upload(content)] if own else []
+    while time.monotonic() < end:
+        time.sleep(rng.uniform(1, 3))
+        slider = rng.choice(visitor.all("slider"))
+        seconds.append(
+            visitor.open_tab(rng.choice(list(TABS.values())))
+            if rng.random() < 0.3
+            else visitor.slide(slider, rng.choice(slider.options))
+        )
+    visitor.open_tab("Summary")
+    summary, count = visitor.all("code")[0].code_text, content.count(b"\n") - 1 if own else EXAMPLES[data]
+    terms = summary.partition("Pr(>|t|)")[2].partition("---")[0].partition("\n\n")[0].strip().count("\n") + 1
+    assert (
+        f"on {count - terms} degrees" in summary
+        and summary.count("seat") == summary.count(f"seat{seat}x") == 2 * own
+    )
+    visitor.socket.close()
+    return seconds
+
+
+def large_files() -> Iterator[tuple[str, bytes]]:
+    rng = np.random.default_rng(0)
+    yield (
+        "1,000,000 × 20",
+        csv_of(pd.DataFrame(rng.integers(1000, 9999, (50_000, 20))).add_prefix("x"), 100_000_000),
+    )
+    yield "17-digit numbers", csv_of(numeric_table(50_000, 4), 100_000_000)
+    yield (
+        "text and numbers",
+        csv_of(
+            numeric_table(50_000, 4).round(3).assign(name=[f"customer {i}" for i in range(50_000)]),
+            100_000_000,
+        ),
+    )
+
+
+def rows() -> Rows:
+    yield "What", "Result", "Peak memory"
+    with watched() as (address, memory), ThreadPoolExecutor(VISITORS) as pool:
+        Visitor(address).socket.close()
+        seconds = np.concatenate(list(pool.map(attend, [address] * VISITORS, range(VISITORS))))
+        median, slow = np.quantile(seconds, [0.5, 0.95])
+        yield (
+            f"{VISITORS} visitors for {SECONDS} s",
+            f"{len(seconds)} actions, no errors; median {ms(median)}, 95th percentile {ms(slow)}",
+            f"{max(memory)} MB",
+        )
+    for what, content in large_files():
+        with watched() as (address, memory):
+            first = Visitor(address)
+            took = first.upload(content)
+            assert "nothing has changed" not in first.alerts(), first.alerts()
+            for title in TABS.values():
+                first.open_tab(title)
+            yield (
+                f"A 100 MB upload, {what}, then every tab",
+                f"read and fitted in {ms(took)}",
+                f"{max(memory)} MB",
+            )
+            others = [Visitor(address) for _ in range(2)]
+            for other in others:
+                other.upload(content)
+            refused = sum("busy" in other.alerts() for other in others)
+            yield (
+                "Two more visitors bring the same file",
+                f"{refused} refused with a message",
+                f"{max(memory)} MB",
+            )
+            for visitor in (first, *others):
+                visitor.socket.close()
+            time.sleep(6)
+            yield "They all leave", f"{memory[-1]} MB in use", ""

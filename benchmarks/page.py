@@ -1,0 +1,100 @@
+"""The page in Chromium, beside a bare Streamlit page."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Page
+
+from benchmarks.browser import ROOT, chromium, server, settle, upload, visit
+from benchmarks.timing import Rows, ms, numeric_table, times
+
+# From releasing the pointer to the frame after the last change in any chart.
+WATCH = """() => {
+  addEventListener("pointerup", () => { window.released = performance.now(); window.drawn = 0; }, true);
+  new MutationObserver((changes) => {
+    if (changes.some((change) => change.target.closest?.('[data-testid="stVegaLiteChart"]')))
+      requestAnimationFrame(() => { window.drawn = performance.now(); });
+  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d", "transform"] });
+}"""
+DRAG = """async () => {
+  const slider = document.querySelector('input[name="replay"]'), send = WebSocket.prototype.send;
+  let messages = 0;
+  WebSocket.prototype.send = function (data) { messages++; send.call(this, data); };
+  const start = performance.now();
+  for (let frame = 1; frame <= 100; frame++) {
+    slider.value = 10 * frame;
+    slider.dispatchEvent(new Event("input", { bubbles: true }));
+    await new Promise(requestAnimationFrame);
+  }
+  return [100000 / (performance.now() - start), messages];
+}"""
+
+
+def slider_seconds(page: Page) -> float:
+    """The median over 16 drags of the learning rate, to and fro."""
+    page.evaluate(WATCH)
+    seconds = []
+    for move in range(18):
+        box = page.get_by_role("slider", name="Learning rate").locator("../..").bounding_box()
+        assert box
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + (-12 - move if move % 2 == 0 else 10 + move), y, steps=2)
+        page.mouse.up()
+        page.wait_for_function("window.drawn && performance.now() - window.drawn > 400", polling=200)
+        seconds.append(page.evaluate("window.drawn - window.released") / 1000)
+    return statistics.median(seconds[2:])
+
+
+def rows() -> Rows:
+    yield "In Chromium", "Result", "Beside the faster bare page", "Target"
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        with server(ROOT / "benchmarks" / "bare.py") as (address, _):
+            for what, query in (("`st.line_chart`", "plain=1"), ("a ready-made specification", "")):
+                floor = slider_seconds(page := visit(browser, f"{address}/?{query}"))
+                page.close()
+                yield f"Slider to charts, bare page with {what}", ms(floor), "", ""
+        with server() as (address, _):
+            for what, query, columns in (
+                ("mtcars", "", 0),
+                ("1,000,000 steps", "iterations=1000000", 0),
+                ("1,000,000 × 1 upload", "", 1),
+                ("1,000,000 × 8 upload", "", 8),
+            ):
+                page = visit(browser, f"{address}/?{query}")
+                if columns:
+                    numeric_table(10**6, columns).round(4).to_csv(
+                        path := Path(folder) / "large.csv", index=False
+                    )
+                    start = time.perf_counter()
+                    upload(page, path)
+                    page.get_by_text("of 1,000,000 rows").first.wait_for()
+                    yield (
+                        f"Upload to result, {path.stat().st_size // 10**6} MB",
+                        ms(time.perf_counter() - start - 0.8),
+                        "",
+                        "",
+                    )
+                ours = slider_seconds(page)
+                yield (
+                    f"Slider to charts, {what}",
+                    ms(ours),
+                    times(ours / floor),
+                    "2×" + ", missed" * (ours > 2 * floor),
+                )
+                page.get_by_role("tab", name="Replay").click()
+                settle(page)
+                page.get_by_label("Step of the replay").scroll_into_view_if_needed()
+                page.mouse.wheel(0, 500)
+                settle(page)
+                rate, messages = page.evaluate(DRAG)
+                yield (
+                    f"Replay, {what}",
+                    f"{rate:.0f} frames a second, {messages} reruns",
+                    "",
+                    "30" + ", missed" * (rate < 30),
+                )
+                page.close()

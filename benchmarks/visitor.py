@@ -1,0 +1,82 @@
+"""A visitor without a browser: it speaks Streamlit's protocol to a server on loopback."""
+
+import time
+from typing import Any
+
+import requests
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.sync.client import connect
+from websockets.typing import Subprotocol
+
+
+class Visitor:
+    def __init__(self, address: str, query: str = "") -> None:
+        self.address, self.query, self.http = address, query, requests.Session()
+        self.http.trust_env = False
+        self.http.get(f"{address}/_stcore/health", timeout=60)
+        protocols = [Subprotocol("streamlit")]
+        self.socket = connect(
+            f"ws{address[4:]}/_stcore/stream",
+            subprotocols=protocols,
+            max_size=None,
+            proxy=None,
+            open_timeout=60,
+        )
+        self.session = self.tabs = ""
+        self.elements: list[Any] = []
+        self.rerun()
+
+    def receive(self) -> ForwardMsg:
+        content = self.socket.recv(timeout=120)
+        assert isinstance(content, bytes)
+        return ForwardMsg.FromString(content)
+
+    def rerun(self, *changed: WidgetState) -> float:
+        """Seconds until the page is complete. Raises if it shows an exception."""
+        request, start = BackMsg(), time.perf_counter()
+        request.rerun_script.query_string = self.query
+        request.rerun_script.widget_states.widgets.extend(changed)
+        self.socket.send(request.SerializeToString())
+        self.elements = []
+        while not (message := self.receive()).HasField("script_finished"):
+            self.session = message.new_session.initialize.session_id or self.session
+            self.tabs = message.delta.add_block.tab_container.id or self.tabs
+            self.elements.append(message.delta.new_element)
+        if faults := self.all("exception"):
+            raise RuntimeError(faults[0].message)
+        return time.perf_counter() - start
+
+    def all(self, kind: str) -> list[Any]:
+        return [getattr(element, kind) for element in self.elements if element.HasField(kind)]
+
+    def slide(self, slider: Any, option: str) -> float:
+        state = WidgetState(id=slider.id)
+        state.string_array_value.data.append(option)
+        return self.rerun(state)
+
+    def open_tab(self, title: str) -> float:
+        return self.rerun(WidgetState(id=self.tabs, string_value=title))
+
+    def upload(self, content: bytes) -> float:
+        request, start = BackMsg(), time.perf_counter()
+        request.file_urls_request.session_id = self.session
+        request.file_urls_request.file_names.append("table.csv")
+        self.socket.send(request.SerializeToString())
+        while not (message := self.receive()).HasField("file_urls_response"):
+            pass
+        urls, token = message.file_urls_response.file_urls[0], self.http.cookies.get("_streamlit_xsrf") or ""
+        files = {"file": ("table.csv", content)}
+        self.http.put(
+            self.address + urls.upload_url, files=files, headers={"X-Xsrftoken": token}, timeout=120
+        ).raise_for_status()
+        state = WidgetState(id=self.all("file_uploader")[0].id)
+        state.file_uploader_state_value.uploaded_file_info.add(
+            name="table.csv", size=len(content), file_id=urls.file_id, file_urls=urls
+        )
+        self.rerun(state)
+        return time.perf_counter() - start
+
+    def alerts(self) -> str:
+        return " ".join(alert.body for alert in self.all("alert"))
