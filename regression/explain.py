@@ -13,7 +13,8 @@ from regression.pasted import Pasted, read_numbers
 from regression.recording import Progress, Recording
 from regression.runs import Outcome, Run, follow
 from regression.settings import MAX_ITERATIONS
-from regression.slips import PAIRS, SINGLES, Program, Slip, Trials, arrange, slips
+from regression.slips import Program, Slip, slips
+from regression.trials import PAIRS, SINGLES, Trials, arrange
 from regression.verdict import largest_gap, verdict
 from regression.words import apart, number, plural, round_down
 

@@ -48,7 +48,7 @@ CARS = first_lesson("mtcars")
 # title -> (what to look for, the lesson)
 SCENES = {
     "First line": (
-        "Ten points on a line. The slope is nearly right in three steps; the intercept takes hundreds.",
+        "Ten points on a line. Three steps remove 99% of the MSE; the rest takes thousands.",
         first_lesson("line"),
     ),
     "Crawl": (

@@ -95,8 +95,11 @@ def test_every_scene_at_phone_width(open_page):
 def test_replay_runs_in_the_browser_and_a_click_moves_the_start(open_page):
     page = open_page("tab=replay", height=1400)
     page.evaluate(
-        "() => "
-        "{ const send = WebSocket.prototype.send; window.sent = 0; WebSocket.prototype.send = function (data) { window.sent++; send.call(this, data); }; }"
+        """() => {
+          const send = WebSocket.prototype.send;
+          window.sent = 0;
+          WebSocket.prototype.send = function (data) { window.sent++; send.call(this, data); };
+        }"""
     )
     before = drawings(page, 3)
     page.get_by_label("Step of the replay").fill("500")

@@ -32,7 +32,7 @@ def mse_plot(run: Run, log: bool, frames: np.ndarray | None = None) -> Plot:
     floor = 0.0 if log else least
     steps = thin(run.steps, 200)
     values = floor + (excess := run.excess(steps))
-    sudden = bool(excess[steps >= run.steps / 50].max() < excess[0] * (1e-20 if log else 0.01))
+    sudden = bool(excess[steps >= run.steps / 50].max() < excess.max() * (1e-20 if log else 0.05))
     if log:
         y = excess_axis(values)
     elif values.max() > 100 * values[0] > 0:

@@ -17,7 +17,7 @@ def backdrop(run: Run, rows: Sample, extra: Array) -> Plot:
     """The data and the exact answer, with room for `extra` as long as the data stays readable."""
     response, reach = str(run.fit.design.model.response), np.ptp(rows.y) or abs(rows.y[0]) or 1.0
     reach *= 3 if run.outcome is Outcome.DIVERGING else 0.7
-    room = np.clip(extra, rows.y.min() - reach, rows.y.max() + reach)
+    room = extra[(rows.y.min() - reach < extra) & (extra < rows.y.max() + reach)]
     size = 45 if len(rows.y) < 100 else 18
     if rows.curve is None:
         x, y = span(f"Actual {response}", rows.y), span(f"Predicted {response}", rows.y, rows.fitted, room)
@@ -29,7 +29,7 @@ def backdrop(run: Run, rows: Sample, extra: Array) -> Plot:
         alt = "Predicted against actual values, for descent and for the exact fit."
         return Plot(alt, x, y, marks, {"Exact": EXACT, "Perfect": DATA}, channel="replay")
     exact = rows.curve.X @ run.fit.factor.beta
-    x, y = span(rows.curve.title, rows.curve.x), span(response, rows.y, room)
+    x, y = span(rows.curve.title, rows.curve.x), span(response, rows.y, room, pad=0.09)
     marks = [
         dots(rows.curve.x, rows.y, DATA, row_names(rows), size, 0.7),
         line(rows.curve.grid, exact, EXACT, 6, 0.55),
@@ -52,35 +52,44 @@ def guess(run: Run, rows: Sample, beta: Array, every: int = 1) -> Mark:
     return line(rows.curve.grid, rows.curve.X @ beta, color_of(run), 2)
 
 
+def earlier_steps(run: Run) -> np.ndarray:
+    """A few steps on the way. Of a diverging run, the first few, as it is thrown from side to side."""
+    if run.outcome is Outcome.DIVERGING or run.steps < 2:
+        return np.arange(1, min(run.steps, 5))
+    horizon = min(run.steps, run.steps_needed or run.steps)
+    return np.unique(np.geomspace(1, horizon, 6)[:-1].astype(int))
+
+
+def earlier_lines(plot: Plot, grid: Array, steps: np.ndarray, heights: Array, color: str) -> None:
+    """Thin lines, labeled at the end where they fan out. The last row of `heights` is the final line."""
+    end = -1 if np.ptp(heights[:, -1]) > np.ptp(heights[:, 0]) else 0
+    taken, gap = [heights[-1, end]], 0.08 * (plot.y.high - plot.y.low)
+    for step, shape in zip(steps, heights[:-1], strict=True):
+        plot.marks.append(line(grid, shape, color, 1, 0.5))
+        if np.abs(np.subtract(taken, shape[end])).min() > gap and plot.y.low < shape[end] < plot.y.high:
+            align, below = "right" if end else "left", shape[end] < shape[-1 - end]
+            plot.marks.append(label(plot.x.at(-end), shape[end], f"step {step:,}", color, align, below))
+            taken.append(shape[end])
+
+
 def predictions_plot(run: Run, rows: Sample, truth: tuple[float, float] | None = None) -> Plot:
     """`truth` is the intercept and slope of the line that generated the data."""
-    final, color = run.at(run.steps), color_of(run)
-    horizon = min(run.steps, run.steps_needed or run.steps)
-    earlier = (
-        np.unique(np.geomspace(1, max(horizon, 1), 6)[:-1].astype(int)) if run.steps > 1 else np.arange(0)
-    )
-    if run.outcome is Outcome.DIVERGING:  # the first few, thrown from side to side
-        earlier = np.arange(1, min(run.steps, 5))
-    betas = run.path.at(earlier, scaled=False)
-    shown = rows.X @ (final if rows.curve is None else np.vstack([betas, final]).T)
-    plot = backdrop(run, rows, shown.ravel())
+    earlier, color = earlier_steps(run), color_of(run)
+    if rows.curve is None:  # dots for many steps would be a blur, but a diverging run has no others in sight
+        earlier = earlier[: int(run.outcome is Outcome.DIVERGING)]
+    betas = run.path.at(np.append(earlier, run.steps), scaled=False)
+    plot = backdrop(run, rows, (rows.X @ betas.T).ravel())
     if rows.curve is not None:
-        grid, heights = rows.curve.grid, np.vstack([betas, final]) @ rows.curve.X.T
-        end = -1 if np.ptp(heights[:, -1]) > np.ptp(heights[:, 0]) else 0  # label them where they fan out
-        taken, height = [heights[-1, end]], plot.y.high - plot.y.low
-        for step, shape in zip(earlier, heights[:-1], strict=True):
-            plot.marks.append(line(grid, shape, color, 1, 0.5))
-            at = np.clip(shape[end], plot.y.low, plot.y.high - 0.07 * height)
-            if np.abs(np.subtract(taken, at)).min() > 0.07 * height and abs(at - shape[end]) < 0.07 * height:
-                plot.marks.append(
-                    label(plot.x.at(-end), at, f"step {step:,}", color, "right" if end else "left")
-                )
-                taken.append(at)
+        grid = rows.curve.grid
+        earlier_lines(plot, grid, earlier, betas @ rows.curve.X.T, color)
         if truth:
             plot.marks.append(line(grid, truth[0] + truth[1] * grid, VIOLET, 2, dashed=True))
             plot.key["True line"] = VIOLET
-    plot.marks.append(guess(run, rows, final))
-    inside = np.mean(np.abs(rows.X @ final - plot.y.at(0.5)) < (plot.y.high - plot.y.low) / 2) > 0.1
+    elif len(earlier):
+        plot.marks.append(dots(rows.y, rows.X @ betas[0], AMBER, "Step 1", 14, 0.7))
+        plot.key["Step 1"] = AMBER
+    plot.marks.append(guess(run, rows, betas[-1]))
+    inside = np.mean(np.abs(rows.X @ betas[-1] - plot.y.at(0.5)) < (plot.y.high - plot.y.low) / 2) > 0.1
     plot.key[f"Step {run.steps:,}{'' if inside else ' (off the chart)'}"] = color
     return plot
 

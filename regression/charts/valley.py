@@ -6,7 +6,7 @@ import numpy as np
 
 from regression.arrays import Array, norm
 from regression.charts.curves import color_of
-from regression.charts.plot import AMBER, DATA, EXACT, PINK, Mark, Plot, dots, label, line, span
+from regression.charts.plot import AMBER, DATA, EXACT, PINK, VIOLET, Mark, Plot, dots, label, line, span
 from regression.runs import Outcome, Run, thin
 
 ALT = "Contours of the cost, with the path of descent from its start toward the optimum."
@@ -107,17 +107,11 @@ def valley_plot(runs: dict[str, Run], colors: dict[str, str], other: Array | Non
         marks.append(line(ends[:, 0], ends[:, 1], color, 2, 0.9, dashed=True))
     marks.append(dots(center[0], center[1], EXACT, "Optimum", 220, shape="diamond"))
     for name, path in paths.items():
-        marks += trail(path, name, colors[name])
-    marks.append(
-        label(
-            start[0],
-            start[1],
-            "start",
-            DATA,
-            "right" if run.outcome is Outcome.DIVERGING else "center",
-            below=True,
-        )
-    )
+        pulled_in = np.maximum(
+            norm(path - center, axis=1) / (100 * reach), 1
+        )  # far points keep their direction
+        marks += trail(center + (path - center) / pulled_in[:, None], name, colors[name])
+    marks.append(label(start[0], start[1], "start", DATA, "left", below=True))
     if other is not None:
         marks += theirs(*plane.project(other))
     return Plot(ALT, x, y, marks, colors | {"Optimum": EXACT} | arms, equal=True, channel="replay")
@@ -134,7 +128,7 @@ def trail(path: Array, name: str, color: str) -> list[Mark]:
 
 
 def theirs(x: float, y: float) -> list[Mark]:
-    return [dots(x, y, PINK, "Your answer", 200, shape="cross"), label(x, y, "yours", PINK, "center")]
+    return [dots(x, y, VIOLET, "Your answer", 200, shape="cross"), label(x, y, "yours", VIOLET)]
 
 
 def parabola_plot(runs: dict[str, Run], colors: dict[str, str], other: Array | None) -> Plot:

@@ -157,10 +157,7 @@ def charts(desk: Desk) -> None:
         st.markdown("**Predictions vs true**")
         show.chart(
             predictions_plot(run, rows, (lesson.line.intercept, lesson.line.slope) if generated else None),
-            note=rows.note
-            or (
-                "Thin lines are earlier steps." if rows.curve else "Descent's dots settle on the exact ones."
-            ),
+            note=rows.note or ("Thin lines are earlier steps." if rows.curve else "Each dot is one row."),
         )
     with valley:
         st.markdown("**Cost valley and path**")
