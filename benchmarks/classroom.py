@@ -72,6 +72,10 @@ def large_files() -> Iterator[tuple[str, bytes]]:
         "1,000,000 × 20",
         csv_of(pd.DataFrame(rng.integers(1000, 9999, (50_000, 20))).add_prefix("x"), 100_000_000),
     )
+    yield (
+        "6,250,000 × 2",
+        csv_of(pd.DataFrame(rng.integers(10**6, 10**7, (50_000, 2)), columns=["x", "y"]), 100_000_000),
+    )
     yield "17-digit numbers", csv_of(numeric_table(50_000, 4), 100_000_000)
     yield (
         "text and numbers",
@@ -118,3 +122,12 @@ def rows() -> Rows:
                 visitor.socket.close()
             time.sleep(6)
             yield "They all leave", f"{memory[-1]} MB in use", ""
+    with watched() as (address, memory), ThreadPoolExecutor(4) as pool:
+        visitors = [Visitor(address) for _ in range(4)]
+        list(pool.map(Visitor.upload, visitors, [next(large_files())[1]] * 4))
+        refused = sum("busy" in visitor.alerts() for visitor in visitors)
+        yield (
+            "Four 100 MB uploads in the same instant",
+            f"{refused} refused with a message",
+            f"{max(memory)} MB",
+        )

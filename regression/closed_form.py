@@ -55,9 +55,9 @@ class ClosedForm:
         modes = self.modes if scaled else self.data_modes
         start = self.start if scaled else self.problem.coordinates.to_data(self.start)
         powers = self.powers(steps)
-        moved = np.where(powers > 0, np.expm1(steps[:, None] * self.logs), powers - 1) @ modes
-        left = powers @ modes
-        return np.where(np.abs(moved) <= np.abs(left), start + moved, self.target[not scaled] + left)
+        moved = np.where(powers > 0, np.expm1(steps[:, None] * self.logs), powers - 1)
+        early = np.abs(moved) @ np.abs(modes) <= np.abs(powers) @ np.abs(modes)  # terms may cancel
+        return np.where(early, start + moved @ modes, self.target[not scaled] + powers @ modes)
 
     def parts(self, steps: np.ndarray) -> Array:
         """The excess MSE along each eigenvector: shape (steps, rank)."""

@@ -6,7 +6,7 @@ so a pass over a million rows works in a buffer that fits the processor's cache.
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -77,6 +77,14 @@ class Design:
             yield self.block(
                 slice(first, first + count), buffer[: height * count].reshape(height, -1), origin
             )
+
+    def each_row(self, compute: Callable[[Array], Array], origin: Array | None = None) -> Array:
+        """One number for each row, computed from blocks of (X − origin)ᵀ."""
+        result = np.empty(self.n)
+        with np.errstate(all="ignore"):
+            for place, block in enumerate(self.blocks(None if origin is None else np.append(origin, 0.0))):
+                result[place * BLOCK_ROWS :][:BLOCK_ROWS] = compute(block[:-1])
+        return result
 
     def matrix(self, rows: Rows = slice(None)) -> Array:
         """X on the given rows: shape (rows, columns)."""

@@ -154,31 +154,26 @@ class Fit:
 
     def fitted(self, beta: Array | None = None, design: Design | None = None) -> Array:
         """Xβ on a design's rows: by default the exact β, on the rows that were fitted."""
-        factor = self.factor
+        factor, origin = self.factor, None
+        weights = factor.beta if beta is None else beta
         if beta is None and factor.intercept:  # the exact line's height at the origin, free of cancellation
-            beta = np.append(
-                (factor.z[0] - factor.R[0, 1:] @ factor.beta[1:]) / factor.R[0, 0], factor.beta[1:]
-            )
-            origin = np.append(factor.origin, 0.0)
-        else:
-            beta, origin = factor.beta if beta is None else beta, None
-        with np.errstate(all="ignore"):
-            return np.concatenate(
-                [[], *(beta @ block[:-1] for block in (design or self.design).blocks(origin))]
-            )
+            height = (factor.z[0] - factor.R[0, 1:] @ weights[1:]) / factor.R[0, 0]
+            weights, origin = np.append(height, weights[1:]), factor.origin
+        return (design or self.design).each_row(lambda Xt: weights @ Xt, origin)
 
     def leverage(self, design: Design | None = None) -> Array:
         """xᵀ(XᵀX)⁻¹x for each row: how far it lies from the bulk of the fitted rows."""
-        factor = self.factor
-        blocks = (design or self.design).blocks(np.append(factor.origin, 0.0))
-        with np.errstate(all="ignore"):
-            squares = (np.sum((factor.inverse.T @ block[:-1][factor.kept]) ** 2, axis=0) for block in blocks)
-            return np.concatenate([[], *squares])
+        inverse, kept, origin = self.factor.inverse, self.factor.kept, self.factor.origin
+        return (design or self.design).each_row(
+            lambda Xt: np.sum((inverse.T @ Xt[kept]) ** 2, axis=0), origin
+        )
 
     @property
     def residuals(self) -> pd.Series:
         values = self.design.y - self.fitted() if self.factor.rss else np.zeros(self.n)
-        return pd.Series(values, self.design.table.index[self.design.positions()], name="residual")
+        return pd.Series(
+            values, self.design.table.index[self.design.positions()], name="residual", copy=False
+        )
 
     @cached_property
     def residual_quantiles(self) -> Array:

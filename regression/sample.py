@@ -52,8 +52,8 @@ def sample(fit: Fit) -> Sample:
         rows = np.unique(np.concatenate([*picked, spread]))
 
     with np.errstate(all="ignore"):
-        standardized = np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan)
-        leverage = leverage[rows]
+        standardized, leverage = 1 - leverage, leverage[rows]  # in place from here: n may be millions
+        standardized[standardized < 1e-10] = np.nan
         np.divide(residuals, np.sqrt(standardized, out=standardized), out=standardized)
         standardized /= np.nan if fit.perfect else fit.sigma
     drawn, count = standardized[rows], np.count_nonzero(~np.isnan(standardized))
@@ -84,7 +84,7 @@ def only_predictor(fit: Fit) -> Array | None:
     ):
         return None
     x = column_numbers(Node("name", design.model.inputs[0]), design.table)[design.positions()]
-    return x if np.abs(x).max() < 1e150 else None
+    return x if max(-x.min(), x.max()) < 1e150 else None
 
 
 def curve_over(fit: Fit, x: Array) -> Curve | None:

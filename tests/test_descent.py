@@ -114,6 +114,16 @@ def test_badly_scaled_data_against_exact_fractions():
     assert run.steps_needed > 1e28
 
 
+@pytest.mark.parametrize("seed", range(100))
+def test_every_coefficient_keeps_its_digits_in_any_units(seed):
+    rng = np.random.default_rng(seed)
+    X = (rng.normal(size=(12, 4)) + rng.choice([0, 10, 1e4, 1e7], 4)) * 10.0 ** rng.integers(-7, 8, 4)
+    y = (X - X.mean(0)) / X.std(0) @ rng.normal(size=4) + 100
+    run = rg.descend(rg.lm("y ~ .", pd.DataFrame(X).add_prefix("x").assign(y=y)), iterations=3)
+    path = textbook(scaled(X, "none", 1, True), y, "half-mse", np.zeros(5), run.learning_rate, 3)
+    assert run.coefficients.to_numpy() == approx(path[-1], rel=1e-9, abs=0)
+
+
 def test_a_billion_steps_keep_the_early_ones_and_both_parities():
     run = rg.descend(rg.lm("mpg ~ wt", rg.example("mtcars")), 0.16, 10**9)
     steps = run.history.step

@@ -67,7 +67,8 @@ def earlier_lines(plot: Plot, grid: Array, steps: np.ndarray, heights: Array, co
     for step, shape in zip(steps, heights[:-1], strict=True):
         plot.marks.append(line(grid, shape, color, 1, 0.5))
         if np.abs(np.subtract(taken, shape[end])).min() > gap and plot.y.low < shape[end] < plot.y.high:
-            align, below = "right" if end else "left", shape[end] < shape[-1 - end]
+            below = shape[end] > plot.y.high - gap or plot.y.low + gap < shape[end] < shape[-1 - end]
+            align = "right" if end else "left"
             plot.marks.append(label(plot.x.at(-end), shape[end], f"step {step:,}", color, align, below))
             taken.append(shape[end])
 

@@ -18,12 +18,12 @@ from regression.settings import MAX_ITERATIONS, Settings
 
 MB = 2**20
 MAX_UPLOAD = 100 * MB
-MAX_UNPACKED = 50 * MB  # a workbook, unzipped
+MAX_UNPACKED = 50_000_000  # a workbook, unzipped
 MAX_READING = 320 * MB  # the most that reading a file within these limits has been measured to take
 MAX_CELLS = 21_000_000  # of a table, and of a design matrix
 MAX_LOOP_STEPS = 100_000
 MAX_BATCH = 10_000
-BYTES_PER_ROW = 40  # working vectors: residuals, leverage and the like
+BYTES_PER_ROW = 48  # working vectors: residuals, leverage and the like
 
 # Community Cloud gives at least 690 MB. Python, the libraries and a class of visitors take the rest.
 BUDGET = int(os.environ.get("DESCENT_LAB_MEMORY_MB", "440")) * MB

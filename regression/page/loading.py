@@ -41,11 +41,11 @@ def read(desk: Desk, upload: Upload) -> Own:
     if len(content) > limits.MAX_UPLOAD:
         raise InputError(f"The file is over the limit of {limits.MAX_UPLOAD // limits.MB} MB.")
     desk.upload = replace(upload, content=b"")
-    needed = desk.memory() + len(content) + min(tables.memory_needed(content), limits.MAX_READING)
-    if needed > limits.BUDGET / 2 and _one_at_a_time.locked():  # too large to hold while it waits
+    if len(content) > KEEP_FILE and _one_at_a_time.locked():  # too large to hold while it waits
         raise limits.busy()
     with _one_at_a_time:
-        limits.claim(desk, needed)
+        working = min(tables.memory_needed(content), limits.MAX_READING)
+        limits.claim(desk, desk.memory() + len(content) + working)
         if len(content) <= KEEP_FILE:
             desk.upload = upload
         reading = tables.read(

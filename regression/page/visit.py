@@ -30,19 +30,27 @@ def current_desk() -> Desk:
     desk.visits += 1
     watch_for_leaving(weakref.ref(desk))
     with desk.lock, show.progress("Running the loop") as desk.progress, st.spinner("Working on your data"):
-        for key, action in list(desk.pending.items()):
-            try:
-                action()
-                if key != "tab":
-                    desk.errors = {}
-            except InputError as error:
-                desk.errors = {key: str(error)}
-            finally:
-                desk.account()
-            if desk.pending.get(key) is action:  # only now, so that an interrupted change is made next time
-                del desk.pending[key]
+        while desk.pending:
+            make_change(desk, next(iter(desk.pending)))
         _ = desk.rows, desk.remedy  # both can be slow, and are remembered
     return desk
+
+
+def make_change(desk: Desk, key: str) -> None:
+    action = desk.pending[key]
+    try:
+        action()
+        if key != "tab":
+            desk.errors = {}
+    except InputError as error:
+        desk.errors = {key: str(error)}
+    except Exception:  # our own fault: show it once, and let the visitor go on
+        desk.pending.pop(key, None)
+        raise
+    finally:
+        desk.account()
+    if desk.pending.get(key) is action:  # only now, so that a change cut short by a rerun is made next time
+        del desk.pending[key]
 
 
 def open_link(desk: Desk, query: dict[str, str]) -> None:
