@@ -5,9 +5,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import ROOT, chromium, server, settle, upload, visit
+from benchmarks.browser import ROOT, charts, chromium, server, settle, upload, visit
 from benchmarks.timing import Rows, ms, numeric_table, times
 
 # From releasing the pointer to the frame after the last change in any chart.
@@ -49,15 +49,29 @@ def slider_seconds(page: Page) -> float:
     return statistics.median(seconds[2:])
 
 
+def first_load(browser: Browser, address: str) -> str:
+    """Until three charts are drawn, in a fresh profile: the server's first visitor, then its second."""
+    seconds = []
+    for _ in range(2):
+        with browser.new_page() as page:
+            start = time.perf_counter()
+            page.goto(address)
+            charts(page).nth(2).wait_for()
+            seconds.append(time.perf_counter() - start)
+    return f"{ms(seconds[0])}, then {ms(seconds[1])}"
+
+
 def rows() -> Rows:
     yield "In Chromium", "Result", "Beside the faster bare page", "Target"
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         with server(ROOT / "benchmarks" / "bare.py") as (address, _):
+            yield "First load, bare page", first_load(browser, address), "", ""
             for what, query in (("`st.line_chart`", "plain=1"), ("a ready-made specification", "")):
                 floor = slider_seconds(page := visit(browser, f"{address}/?{query}"))
                 page.close()
                 yield f"Slider to charts, bare page with {what}", ms(floor), "", ""
         with server() as (address, _):
+            yield "First load", first_load(browser, address), "", ""
             for what, query, columns in (
                 ("mtcars", "", 0),
                 ("1,000,000 steps", "iterations=1000000", 0),

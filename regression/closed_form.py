@@ -56,8 +56,12 @@ class ClosedForm:
         start = self.start if scaled else self.problem.coordinates.to_data(self.start)
         powers = self.powers(steps)
         moved = np.where(powers > 0, np.expm1(steps[:, None] * self.logs), powers - 1)
-        early = np.abs(moved) @ np.abs(modes) <= np.abs(powers) @ np.abs(modes)  # terms may cancel
-        return np.where(early, start + moved @ modes, self.target[not scaled] + powers @ modes)
+        target = self.target[not scaled]
+        # Each term carries its rounding, and the flattest also whatever keeps the two ends from agreeing.
+        doubt = EPS * np.abs(modes)
+        doubt[-1] += np.abs(target + modes.sum(axis=0) - start)
+        early = np.abs(moved) @ doubt <= np.abs(powers) @ doubt
+        return np.where(early, start + moved @ modes, target + powers @ modes)
 
     def parts(self, steps: np.ndarray) -> Array:
         """The excess MSE along each eigenvector: shape (steps, rank)."""

@@ -30,9 +30,11 @@ def meaning(fit: Fit, j: int) -> str:
         )
     (variable, level), used = recipe[0], design.model.used
     sources = set(columns_in([used[variable]]))
-    sharing = [term for term in design.model.terms if sources & set(columns_in(used[part] for part in term))]
-    held = ", with the other predictors held fixed" if len(design.model.terms) > 1 else ""
-    if len(sharing) > 1:
+    others = [parts for parts in design.recipes if parts and parts != recipe]
+    if isinstance(design.values[variable], Categories):  # a row has one level, so the others do not interfere
+        others = [parts for parts in others if [name for name, _ in parts] != [variable]]
+    held = ", with the other predictors held fixed" * bool(others)
+    if sources & set(columns_in(used[name] for name in {name for parts in others for name, _ in parts})):
         held = f", not counting the other terms that also involve {' or '.join(sorted(sources))}"
     values = design.values[variable]
     if not isinstance(values, Categories):
@@ -89,7 +91,7 @@ def extrapolation(fit: Fit, known: list[Input], row: pd.DataFrame, largest_lever
     for column in known:
         if column.choices is None and not column.low <= row[column.name].iloc[0] <= column.high:
             low, high = (
-                str(v.date()) if isinstance(v, pd.Timestamp) else number(v, 6)
+                str(v.date()) if isinstance(v, pd.Timestamp) else number(v, 6).replace(",", "")
                 for v in (column.low, column.high)
             )
             return f"This is extrapolation: {column.name} only ranges from {low} to {high} in the data."

@@ -30,6 +30,14 @@ CLUTTER = re.compile(
 )
 COMMON_FACTOR = re.compile(r"(?<![\w.])1(?:\.0+)?e([+-][0-9]{1,3}) *\* *$", re.MULTILINE)
 THOUSANDS = re.compile(r"(?<![\w.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
+DECIMAL_COMMAS = re.compile(r"\s*-?[0-9]+,[0-9]+(?:\s*;\s*-?[0-9]+,[0-9]+)+\s*")  # 37,285; -5,344
+# A last number that says it is the intercept: "slope: 2, intercept: 5", "m = 2, b = 5", "y = 2x + 5".
+LABELED_LAST = re.compile(
+    rf"\b(?:intercept_?|bias|const(?:ant)?)['\"]?[ :=]+\[?({NUMBER})[\]}}\s]*$", re.IGNORECASE
+)
+LINE_FORM = re.compile(
+    rf"\s*(?:m ?[:=] ?{NUMBER}[,;\s]+[bc] ?[:=] ?|y ?= ?{NUMBER}[ *]*x ?\+? ?)({NUMBER})\s*$"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +55,10 @@ def read_numbers(text: str) -> Pasted:
     series, power = "dtype:" in text, 0
     if factor := COMMON_FACTOR.search(text):
         text, power = text[factor.end() :], int(factor[1])
+    text = intercept_first(re.sub(r"(?<=[\w)] )- (?=[0-9.])", "-", text))  # y = 37.3 - 5.3x
     text = CLUTTER.sub(" ", text)
+    if DECIMAL_COMMAS.fullmatch(text):
+        text = text.replace(",", ".")
     joined = THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)
     if len(tokens(joined)) > 1 and not re.search(r",\S", joined):  # "1,100" alone is two numbers
         text = joined
@@ -58,6 +69,13 @@ def read_numbers(text: str) -> Pasted:
         raise InputError("There are no numbers in that. Paste the coefficients, such as -3.63, 1.166.")
     values, margins = np.array([measure(token, power) for row in rows for token in row]).T
     return Pasted(values, margins)
+
+
+def intercept_first(text: str) -> str:
+    found = LABELED_LAST.search(text[-200:]) or LINE_FORM.match(text)
+    if not found:
+        return text
+    return f"{found[1]}, {text[: text.rindex(found[1])]}"
 
 
 def tokens(text: str) -> list[str]:

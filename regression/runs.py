@@ -220,8 +220,13 @@ class Run:
             return True
         if self.settings.method == "adam" or self.learning_rate <= safe_batch_rate(self.fit, self.settings):
             return False
-        start = self.problem.least_mse + float(self.excess(np.array([0]))[0])
-        return self.mse > 100 * max(start, self.fit.factor.rms_y**2)
+        if self.settings.batch_size >= self.fit.n:  # one batch of every row is plain descent
+            return self.learning_rate > self.problem.conditioning.limit()
+        mse = self.problem.least_mse + self.excess(np.arange(self.steps + 1))
+        worst = max(mse[0], self.fit.factor.rms_y**2)
+        return bool(
+            mse[-1] > 100 * worst or (self.steps >= 20 and np.median(mse[self.steps // 2 :]) > 2 * worst)
+        )
 
     def _swings(self) -> bool:
         if isinstance(self.path, ClosedForm):

@@ -51,7 +51,7 @@ def when_converged(run: Run) -> str:
     if run.steps_needed > run.steps:
         return f"{within} at step {run.steps:,}, though it only stays there from step {run.steps_needed:,}"
     path = run.path
-    zigzag = isinstance(path, ClosedForm) and path.factors[0] < -0.5
+    zigzag = isinstance(path, ClosedForm) and path.factors[0] < -0.5 and run.steps_needed > 2
     return f"{within} from step {run.steps_needed:,} on{', after a zigzag across the valley' * int(zigzag)}"
 
 
@@ -79,6 +79,8 @@ def why_diverging(run: Run) -> str:
 
 def why_swinging(run: Run, gap: str) -> str:
     limit = run.conditioning.max_learning_rate
+    if run.settings.method == "minibatch" and run.settings.batch_size >= run.fit.n:
+        return f"Zigzagging: each step overshoots, and {gap}."
     if run.settings.method == "minibatch":
         return f"At the noise floor: each batch pulls its own way, so {gap}."
     if limit is None:

@@ -26,8 +26,9 @@ def open_page(site):
     browser, address = site
     faults = []
 
-    def opener(query="", **options):
+    def opener(query="", script="", **options):
         def watch(page):
+            page.add_init_script(script or "0")
             page.on(
                 "request", lambda r: r.url.startswith((address, "data:", "blob:")) or faults.append(r.url)
             )
@@ -61,8 +62,8 @@ def test_the_first_screen_fits_and_each_slider_redraws_every_chart(open_page):
         page.get_by_role("slider", name=label).press("ArrowRight")
         all_change(page, before)
         settle(page)
-    expect(page.get_by_label("Exact rate")).to_have_value("0.012")
-    expect(page.get_by_label("Exact steps")).to_have_value("60")
+    expect(page.get_by_role("textbox", name="Exact rate")).to_have_value("0.012")
+    expect(page.get_by_role("textbox", name="Exact steps")).to_have_value("60")
 
 
 @pytest.mark.parametrize(
@@ -80,6 +81,25 @@ def test_every_tab_draws(open_page, query):
                 "NaN|undefined|Infinity", drawing
             )
         expect(page.locator('[data-testid="stException"], .katex-error')).to_have_count(0)
+
+
+def test_changes_made_faster_than_a_slow_connection_all_count(open_page):
+    slow = """const receive = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage").set;
+    const listen = WebSocket.prototype.addEventListener, late = (f) => (event) => setTimeout(f, 1000, event);
+    Object.defineProperty(WebSocket.prototype, "onmessage", { set(f) { receive.call(this, late(f)); } });
+    WebSocket.prototype.addEventListener = function (type, f) {
+      listen.call(this, type, type === "message" ? late(f) : f);
+    };"""
+    page = open_page("lr=0.01", script=slow)
+    moves = {"Learning rate": "0.012", "Scaling": "Min-max", "Iterations": "2,000"}
+    for label in moves:
+        page.get_by_role("slider", name=label).press("ArrowRight")
+        page.wait_for_timeout(350)
+    expect(page.get_by_role("textbox", name="Exact steps")).to_have_value("2000")
+    page.wait_for_timeout(1500)
+    expect(page.get_by_role("textbox", name="Exact rate")).to_have_value("0.012")
+    for label, value in moves.items():
+        expect(page.get_by_role("slider", name=label)).to_have_attribute("aria-valuetext", value)
 
 
 def test_every_scene_at_phone_width(open_page):
@@ -121,7 +141,7 @@ def test_the_map_previews_a_rate_and_a_click_selects_it(open_page):
     all_change(page, before, 4)
     rate = re.search(r"Rate ([\d.]+): diverging", drawings(page, 4, 1)[0])[1]
     charts(page).nth(3).click(position={"x": 480, "y": 150})
-    expect(page.get_by_label("Exact rate")).to_have_value(rate)
+    expect(page.get_by_role("textbox", name="Exact rate")).to_have_value(rate)
 
 
 def test_an_upload_with_awkward_names_then_its_link_and_download(open_page, tmp_path):

@@ -227,6 +227,12 @@ def test_row_by_row():
     assert rg.descend(fit, cost="mse").conditioning.max_learning_rate == approx(7.55615e-5, abs=5e-11)
 
 
+def test_one_batch_of_every_row_has_the_plain_limit():
+    fit = rg.lm("mpg ~ wt", rg.example("mtcars"))
+    assert rg.descend(fit, 0.164, method="minibatch", batch_size=32).outcome == "diverging"
+    assert rg.descend(fit, 0.163, method="minibatch", batch_size=32).outcome == "converged"
+
+
 def test_minibatches_reach_a_noise_floor():
     fit = rg.lm("mpg ~ wt", rg.example("mtcars"))
     assert (

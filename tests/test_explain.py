@@ -349,3 +349,18 @@ def test_progress_is_reported_when_slips_must_loop(cars):
     shares = []
     rg.explain(rg.descend(cars, 0.001, 2000, method="momentum"), "37.285126, -5.344472", shares.append)
     assert shares == approx([0.25, 0.5, 0.75, 1.0], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Slope: -5.344\nIntercept: 37.285",
+        "m = -5.344, b = 37.285",
+        "y = -5.344x + 37.285",
+        "y = 37.285 - 5.344x",
+        "37,285; -5,344",
+        "{'w': -5.344, 'bias': 37.285}",
+    ],
+)
+def test_a_line_as_people_write_it(text):
+    assert list(read_numbers(text).values) == [37.285, -5.344]

@@ -14,7 +14,7 @@ from regression.errors import InputError
 from regression.examples import EXAMPLES
 from regression.lessons import SCENES, TABS
 from regression.links import to_query
-from regression.page import limits, visit
+from regression.page import limits, sidebar, visit
 from regression.page.desk import Desk
 from regression.page.loading import load
 from regression.page.own import Upload
@@ -81,6 +81,7 @@ def test_refused_input_changes_nothing_and_stays_to_be_mended(label, text):
     app = enter(open_page("lr=0.01"), label, text)
     assert app.sidebar.error and widget(app, label).value == text
     assert readouts(app)["Steps needed"] == "13,793"
+    assert widget(enter(app, "Scaling", "center"), label).value == text and app.sidebar.error
 
 
 def test_the_formula_and_the_pickers_keep_in_step():
@@ -128,6 +129,22 @@ def test_an_upload_opens_scaled_and_says_so_and_a_bad_one_changes_nothing():
         assert "nothing has changed" in app.main.error[0].value
         assert (readouts(app), widget(app, "Formula").value) == before
     assert readouts(enter(enter(app, "Data", "longley"), "Data", "own")) == before[0]
+
+
+def test_a_corrected_file_keeps_the_visitors_settings():
+    app = enter(upload(open_page(), csv(x=[1, 2, 3], y=[2, 4, 7])), "Cost", "mse")
+    assert widget(upload(app, csv(x=[1, 2, 3], y=[2, 4, 7.5])), "Cost").value == "mse"
+
+
+@pytest.mark.parametrize(
+    ("columns", "formula"),
+    [
+        ({"group": list("abab")}, "y ~ group"),
+        ({"Order ID": [5, 6, 7, 9], "paid": [3, 1, 4, 1], "rare": [1, None, None, None]}, "y ~ paid"),
+    ],
+)
+def test_the_opening_model(columns, formula):
+    assert widget(upload(open_page(), csv(**columns, y=[2, 4, 7, 3])), "Formula").value == formula
 
 
 def test_a_stray_word_is_named_and_can_be_mended_in_place():
@@ -299,8 +316,8 @@ def test_broadcast_residuals():
 
 def test_squared_conditioning():
     app = open_page("data=longley&formula=GNP.deflator ~ .&tab=exact")
-    inverse, normal, qr, _ = map(float, app.table[-1].value["Correct digits, of 15"])
-    assert max(inverse, normal) + 2 < qr and verdict(app).startswith("Converged")
+    inverse, normal, qr, looped = map(float, app.table[-1].value["Correct digits, of 15"])
+    assert max(inverse, normal) + 2 < qr and looped < 15 and verdict(app).startswith("Converged")
     assert app.table[-1].value.iloc[2, 2].startswith("2,946.85636")
 
 
@@ -386,6 +403,19 @@ TYPED = {
 }
 
 
+CHOICES = {
+    "Learning rate": sidebar.rate_stops,
+    "Iterations": lambda desk: [1, 2, 50, 300],
+    "Scaling": lambda desk: sidebar.SCALINGS,
+    "Method": lambda desk: sidebar.METHODS,
+    "Cost": lambda desk: sidebar.COSTS,
+    "Standard deviation divides by": lambda desk: sidebar.DIVISORS,
+    "Test for convergence": lambda desk: sidebar.TESTS,
+    "Header": lambda desk: [True, False],
+    "Separator": lambda desk: ",; ",
+}
+
+
 def sweep(seed, moves):
     rng = random.Random(seed)
     app = open_page("iterations=300")
@@ -407,19 +437,9 @@ def sweep(seed, moves):
         )
         if control.label in TYPED:
             control.set_value(rng.choice(TYPED[control.label]))
-        elif control.type == "selectbox" and control.label != "Data":
-            values = app.session_state.desk.options.get(control.key)
-            known = {"Method": ["batch", "momentum", "adam", "minibatch"], "Cost": ["mse", "sse"]}
-            control.set_value(rng.choice(list(values or known.get(control.label, [control.value]))))
-        elif control.type == "select_slider":
-            values = (
-                ["none", "minmax", "center", "standardize", "whiten"]
-                if control.label == "Scaling"
-                else app.session_state.desk.options[control.key]
-            )
-            control.set_value(
-                rng.choice([value for value in values if control.label != "Iterations" or value < 1000])
-            )
+        elif control.type in ("selectbox", "select_slider") and control.label in CHOICES:
+            values = CHOICES[control.label](app.session_state.desk)
+            control.set_value(rng.choice(list(values)))
         elif control.type == "toggle":
             control.set_value(not control.value)
         elif control.type == "number_input":

@@ -134,6 +134,7 @@ def test_thinning_keeps_the_extreme_rows():
 
 
 def test_meanings_and_extrapolation():
+    assert "not counting" in meaning(rg.lm("mpg ~ poly(wt, 2, raw = TRUE)", CARS), 1)
     fit = rg.lm("Sepal.Length ~ Species", rg.example("iris"))
     assert (
         meaning(fit, 1)
@@ -147,4 +148,4 @@ def test_meanings_and_extrapolation():
         extrapolation(fit, inputs(fit), pd.DataFrame({"GNP": [gnp], "Year": [year]}), fit.leverage().max())
         for gnp, year in ((390, 1954), (390, 1970), (550, 1948))
     ]
-    assert check[0] == "" and "1,947 to 1,962" in check[1] and "combines" in check[2]
+    assert check[0] == "" and "1947 to 1962" in check[1] and "combines" in check[2]

@@ -61,6 +61,10 @@ class Mark:
     style: dict[str, Any]  # each value is one for the whole mark, or one for each point
     frame: int | None = None  # shown only at this position of the chart's player
 
+    def behind(self) -> "Mark":
+        """Dots that go under the lines, as data does."""
+        return replace(self, layer="points")
+
     def during(self, frame: int) -> "Mark":
         return replace(self, frame=frame)
 
@@ -121,6 +125,7 @@ def label(x: float, y: float, text: str, color: str, align: str = "left", below:
 BLANKS = {
     "lines": line([], [], ""),
     "dots": dots([], [], "", ""),
+    "points": dots([], [], "", "").behind(),
     "labels": Mark("labels", [], [], label(0, 0, "", "").style),
 }
 

@@ -24,14 +24,14 @@ def backdrop(run: Run, rows: Sample, extra: Array) -> Plot:
         ends = [x.low, x.high]
         marks = [
             line(ends, ends, DATA, 1, dashed=True),
-            dots(rows.y, rows.fitted, EXACT, row_names(rows), 2 * size, 0.5, "diamond"),
+            dots(rows.y, rows.fitted, EXACT, row_names(rows), 2 * size, 0.5, "diamond").behind(),
         ]
         alt = "Predicted against actual values, for descent and for the exact fit."
         return Plot(alt, x, y, marks, {"Exact": EXACT, "Perfect": DATA}, channel="replay")
     exact = rows.curve.X @ run.fit.factor.beta
     x, y = span(rows.curve.title, rows.curve.x), span(response, rows.y, room, pad=0.09)
     marks = [
-        dots(rows.curve.x, rows.y, DATA, row_names(rows), size, 0.7),
+        dots(rows.curve.x, rows.y, DATA, row_names(rows), size, 0.7).behind(),
         line(rows.curve.grid, exact, EXACT, 6, 0.55),
     ]
     alt = "The data, the exact line and the line that descent has reached."
@@ -50,6 +50,10 @@ def guess(run: Run, rows: Sample, beta: Array, every: int = 1) -> Mark:
             0.9,
         )
     return line(rows.curve.grid, rows.curve.X @ beta, color_of(run), 2)
+
+
+def in_sight(plot: Plot, rows: Sample, beta: Array) -> bool:
+    return bool(np.mean(np.abs(rows.X @ beta - plot.y.at(0.5)) < (plot.y.high - plot.y.low) / 2) > 0.1)
 
 
 def earlier_steps(run: Run) -> np.ndarray:
@@ -90,7 +94,7 @@ def predictions_plot(run: Run, rows: Sample, truth: tuple[float, float] | None =
         plot.marks.append(dots(rows.y, rows.X @ betas[0], AMBER, "Step 1", 14, 0.7))
         plot.key["Step 1"] = AMBER
     plot.marks.append(guess(run, rows, betas[-1]))
-    inside = np.mean(np.abs(rows.X @ betas[-1] - plot.y.at(0.5)) < (plot.y.high - plot.y.low) / 2) > 0.1
+    inside = in_sight(plot, rows, betas[-1])
     plot.key[f"Step {run.steps:,}{'' if inside else ' (off the chart)'}"] = color
     return plot
 
@@ -100,6 +104,10 @@ def replay_plot(run: Run, rows: Sample, frames: np.ndarray) -> Plot:
     plot = backdrop(run, rows, (rows.X @ betas.T).ravel())
     every = -(-len(rows.y) // 100)
     plot.marks.extend(guess(run, rows, beta, every).during(frame) for frame, beta in enumerate(betas))
+    gone = label(plot.x.at(0.5), plot.y.at(1), "off the chart", color_of(run), "center", below=True)
+    plot.marks.extend(
+        gone.during(frame) for frame, beta in enumerate(betas) if not in_sight(plot, rows, beta)
+    )
     plot.key["Descent"] = color_of(run)
     return plot
 

@@ -55,6 +55,8 @@ def rate_map(run: Run, trials: list[Trial]) -> Plot:
         if missed:
             plot.marks.append(dots(missed, [y.at(0.96)] * len(missed), color, name, 50, shape="triangle-up"))
             plot.key[name] = color
+    if np.isnan(needed).all():
+        plot.marks.append(label(x.at(0.5), y.at(0.5), "No rate converges within the run", DATA, "center"))
     limit, best = run.conditioning.max_learning_rate, run.conditioning.best_learning_rate
     if limit and best:
         plot.marks.extend(

@@ -90,13 +90,16 @@ def specification(bare: bool, moving: bool, clickable: bool) -> dict[str, Any]:
             fillOpacity=expr("datum.shade"),
             **from_row("stroke", "strokeWidth", "opacity"),
         )
-        dots = source("dots").mark_point(
-            clip=True, filled=True, tooltip=tooltip, **from_row("fill", "size", "opacity", "shape")
+        points, dots = (
+            source(name).mark_point(
+                clip=True, filled=True, tooltip=tooltip, **from_row("fill", "size", "opacity", "shape")
+            )
+            for name in ("points", "dots")
         )
         labels = source("labels").mark_text(
             clip=True, fontSize=12, fontWeight=600, **from_row("text", "fill", "align", "dx", "dy")
         )
-        return [lines.encode(detail="group:N"), dots, labels]
+        return [points, lines.encode(detail="group:N"), dots, labels]
 
     parts = [alt.Chart(alt.NamedData("view")).mark_point(opacity=0, size=0, tooltip=None), *layers("")]
     params: list[dict[str, Any]] = [{"name": "view", "expr": "data('view')[0]"}]

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -20,9 +20,20 @@ from regression.remedy import Remedy, opening, remedy
 from regression.runs import Run, follow
 from regression.sample import Sample, sample
 from regression.settings import Settings
-from regression.words import number
+from regression.words import number, plural
 
 T = TypeVar("T")
+
+
+@dataclass
+class Control:
+    """A widget as it was last drawn."""
+
+    key: str
+    value: Any  # the desk's
+    shown: Any  # the widget's, which differs if the visitor's input was refused
+    change: Callable[[Any], None]
+    typed: bool
 
 
 class Desk:
@@ -42,7 +53,7 @@ class Desk:
         self.upload: Upload | None = None  # the latest file, even if it could not be read
         self.awaited: Settings | None = None  # from a link that lacks its data
         self.pending: dict[str, Callable[[], None]] = {}  # by widget
-        self.options: dict[str, Any] = {}  # by widget: the choices that it last offered
+        self.controls: dict[str, Control] = {}
         self.errors: dict[str, str] = {}  # by widget
         self.warnings: list[str] = []
         self.memo: dict[str, tuple[Any, Any]] = {}
@@ -51,7 +62,8 @@ class Desk:
         self.loads += 1
         self.lesson = first_lesson("mtcars")
         self.run = follow(lm(self.lesson.formula, example("mtcars")), self.lesson.settings)
-        self.opened_with, self.note = self.lesson.settings, ""
+        self.opened_with = {"mtcars": self.lesson.settings}  # by data: the settings that the page chose
+        self.note = ""
         self.account()
 
     @property
@@ -100,7 +112,7 @@ class Desk:
         if run is not self.run:
             self.note, self.warnings = note, []
         if lesson.settings.learning_rate is None:
-            self.opened_with = settings
+            self.opened_with[lesson.data] = settings
         self.lesson, self.run, self.own = replace(lesson, settings=settings), run, own or self.own
         self.loads += new_table
         if lesson.data == OWN:
@@ -131,20 +143,25 @@ class Desk:
     def set_formula(self, formula: str) -> None:
         """Settings that the visitor chose are kept. Ones that the page chose are chosen again."""
         lesson = replace(self.lesson, formula=formula.strip())
-        if lesson.formula != self.lesson.formula and lesson.settings == self.opened_with:
+        if lesson.formula != self.lesson.formula and not self.chosen(lesson):
             lesson = lesson.with_settings(learning_rate=None, scaling="none", start=None)
         self.open(lesson)
 
     def open_example(self, lesson: Lesson) -> None:
         self.open(replace(lesson, tab=self.lesson.tab))
-        self.opened_with = self.lesson.settings
+        if lesson.data != OWN:
+            self.opened_with[lesson.data] = self.lesson.settings
+
+    def chosen(self, lesson: Lesson) -> bool:
+        """Whether the visitor has changed the settings that the lesson's data opened with."""
+        return lesson.settings != self.opened_with.get(lesson.data)
 
     def edit(self, table: pd.DataFrame) -> None:
         """An edited example becomes the visitor's own data."""
         base = self.own if self.own and self.lesson.data == OWN else Own("Edited example", table)
         loads = self.loads
         self.open(replace(self.lesson, data=OWN), base.edited(table))
-        self.loads = loads
+        self.loads, self.upload = loads, None  # reading the file again would undo the edits
 
 
 def workable(fit: Fit, settings: Settings) -> tuple[Settings, str]:
@@ -152,7 +169,8 @@ def workable(fit: Fit, settings: Settings) -> tuple[Settings, str]:
     notes = []
     if settings.start is not None and len(settings.start) != len(fit.terms):
         notes.append(
-            f"The start had {len(settings.start)} numbers for {len(fit.terms)} terms, so it is zero now."
+            f"The start had {plural(len(settings.start), 'number')} for "
+            f"{plural(len(fit.terms), 'term')}, so it is zero now."
         )
         settings = replace(settings, start=None)
     if settings.batch_size > limits.MAX_BATCH:

@@ -19,14 +19,15 @@ _one_at_a_time = threading.Lock()  # reading takes several times a file's size, 
 
 
 def load(desk: Desk, upload: Upload) -> None:
-    """Read a file and open it with settings that converge. Reading it again keeps the visitor's own."""
+    """Read a file and open it with settings that converge. Another version of a table keeps the visitor's."""
     again = desk.upload is not None and upload.content is desk.upload.content
     own = read(desk, upload)
-    chosen = desk.lesson.settings if again and desk.lesson.settings != desk.opened_with else None
-    lesson = replace(desk.lesson, data=OWN, line=Line(), settings=desk.awaited or chosen or Settings())
     *formulas, last = own.first_formulas()
+    settings = Settings()
     if desk.own and desk.own_lesson and (again or own.table.columns.equals(desk.own.table.columns)):
         formulas.insert(0, desk.own_lesson.formula)
+        settings = desk.own_lesson.settings if desk.chosen(desk.own_lesson) else settings
+    lesson = replace(desk.lesson, data=OWN, line=Line(), settings=desk.awaited or settings)
     for formula in formulas:
         with suppress(InputError):
             desk.open(replace(lesson, formula=formula), own)

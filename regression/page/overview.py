@@ -11,7 +11,7 @@ from regression.lessons import OWN, SCENES
 from regression.page import show
 from regression.page.desk import Desk
 from regression.page.text import literal
-from regression.page.widgets import bound, button
+from regression.page.widgets import button, control
 from regression.runs import Outcome, safe_batch_rate
 from regression.verdict import closeness, verdict
 from regression.words import apart, count, number, plural
@@ -34,9 +34,7 @@ def scenes(desk: Desk) -> None:
             desk.open_example(SCENES[title][1])
 
     with st.container(gap="xsmall"):
-        st.pills(
-            "Scenes", list(SCENES), label_visibility="collapsed", **bound(desk, "scene", current, choose)
-        )
+        control(desk, st.pills, "Scenes", current, choose, options=list(SCENES), label_visibility="collapsed")
         if current:
             st.caption(SCENES[current][0])
 
@@ -108,7 +106,11 @@ def readouts(desk: Desk) -> None:
         top = "2(1+μ)" if method == "momentum" else "2"
         shown += [
             (f"Limit {top}/λmax", number(limit, 4), "Above this learning rate, descent diverges."),
-            ("Best rate", number(best, 4), f"{top}/(λmax + λmin): the fastest in the long run."),
+            (
+                "Best rate",
+                number(best, 4),
+                f"{top}/(λmax + λmin), skipping any zero λ: the fastest in the long run.",
+            ),
         ]
     if method == "momentum":
         pair = number(spectrum.best(spectrum.best_momentum), 4)
@@ -148,10 +150,8 @@ def charts(desk: Desk) -> None:
         st.markdown("**MSE vs iteration**")
         show.chart(mse_plot(run, lesson.log))
         about = "A flat curve can hide a long crawl. On a log scale, the gap to the least MSE keeps falling."
-        st.toggle(
-            "Log view of the excess",
-            help=about,
-            **bound(desk, "log", lesson.log, lambda log: desk.view(log=log)),
+        control(
+            desk, st.toggle, "Log view of the excess", lesson.log, lambda log: desk.view(log=log), help=about
         )
     with predictions:
         st.markdown("**Predictions vs true**")

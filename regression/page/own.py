@@ -1,5 +1,7 @@
 """A visitor's own table: how it was read, and the model that it opens with."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +13,8 @@ from regression.formula.syntax import quote
 from regression.formula.terms import Model, columns_in
 from regression.formula.values import is_category
 from regression.tables import Reading
+
+IDENTIFIER = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$")  # id, Order ID, userId
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +54,13 @@ class Own:
         """A text column whose last stray word was mended becomes numbers."""
         table = table.reset_index(drop=True).infer_objects()
         for name, column in table.items():
-            if is_category(column) and column.dtype.kind != "b":
-                try:
+            if pd.api.types.infer_dtype(column) == "string":
+                with suppress(ValueError):
                     table[name] = pd.to_numeric(column)
-                except (ValueError, TypeError):
-                    continue
         return replace(self, table=table)
 
     def first_formulas(self) -> list[str]:
-        """Formulas to try: the last numeric column on the other numeric ones, then simpler models."""
+        """Formulas to try: the last numeric column on the other useful ones, then simpler models."""
         usable = [
             str(name) for name, column in self.table.items() if not is_category(column) and column.count()
         ]
@@ -67,5 +69,12 @@ class Own:
             why = next(iter(self.problems.values()), "Check the separator and the decimal mark under Data.")
             raise InputError(f"No column holds only numbers, so there is nothing to fit. {why}")
         response = next((name for name in numeric if name.casefold() == "y"), numeric[-1])
-        others = [quote(name) for name in usable if name != response and name.casefold() != "id"]
-        return [f"{quote(response)} ~ {' + '.join(terms) or 1}" for terms in (others[:20], others[:1], [])]
+        others = [name for name in usable if name != response and not IDENTIFIER.search(name)]
+        full = [name for name in others if 2 * self.table[name].count() > len(self.table)]
+        groups = [str(name) for name in self.table.columns[:20] if name not in usable]
+        groups = [name for name in groups if 1 < self.table[name].head(10_000).nunique() <= 12]
+        tries = (full[:20], full[:1], groups[:1], others[:1])
+        return [
+            f"{quote(response)} ~ {' + '.join(map(quote, terms)) or 1}"
+            for terms in (*filter(None, tries), [])
+        ]

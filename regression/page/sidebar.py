@@ -11,15 +11,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from regression.compare import edge
 from regression.errors import InputError
-from regression.examples import EXAMPLES, LINE_RANGES
+from regression.examples import EXAMPLES
 from regression.lessons import OWN, first_lesson
 from regression.links import numeric
-from regression.page import limits, pickers, show
+from regression.page import limits, pickers
 from regression.page.desk import Desk
-from regression.page.widgets import bound, setting, uploader
+from regression.page.widgets import control, setting, uploader
 from regression.pasted import read_numbers
-from regression.settings import RANGES
-from regression.words import apart, number
+from regression.words import apart, number, plural
 
 SCALINGS = {
     "none": "None",
@@ -30,6 +29,8 @@ SCALINGS = {
 }
 METHODS = {"batch": "Gradient descent", "momentum": "Momentum", "adam": "Adam", "minibatch": "Mini-batch"}
 COSTS = {"half-mse": "Half MSE: gradient Xᵀr/n", "mse": "MSE: gradient 2Xᵀr/n", "sse": "SSE: gradient 2Xᵀr"}
+DIVISORS = {1: "n − 1, as in R", 0: "n, as in NumPy and scikit-learn"}
+TESTS = {"tolerance": "Relative: a share of each coefficient", "distance": "Absolute: a distance"}
 LINE = {
     "slope": "Slope",
     "intercept": "Intercept",
@@ -47,26 +48,18 @@ def side_by_side() -> DeltaGenerator:
 
 
 def data(desk: Desk) -> None:
-    lesson = desk.lesson
-    titles = {name: example.title for name, example in EXAMPLES.items()} | (
-        {OWN: "Your own data"} if desk.own else {}
-    )
-
     def choose(name: str) -> None:
         desk.open_example(desk.own_lesson if name == OWN and desk.own_lesson else first_lesson(name))
 
-    credit = EXAMPLES[lesson.data].credit if lesson.data in EXAMPLES else None
-    st.selectbox(
-        "Data",
-        list(titles),
-        format_func=titles.__getitem__,
-        help=credit,
-        **bound(desk, "data", lesson.data, choose, titles),
+    name, titles = desk.lesson.data, {name: example.title for name, example in EXAMPLES.items()}
+    if desk.own:
+        titles[OWN] = "Your own data"
+    control(
+        desk, st.selectbox, "Data", name, choose, titles, help=EXAMPLES[name].credit if name != OWN else None
     )
     uploader(desk, "file", "Upload CSV, text or xlsx", label_visibility="collapsed")
     with st.container(gap="xsmall"):
-        show.error(desk.errors.get("data"))
-        if lesson.data == "generated":
+        if name == "generated":
             generated_line(desk)
         pickers.formula(desk)
 
@@ -75,20 +68,10 @@ def generated_line(desk: Desk) -> None:
     def change(name: str, value: Any) -> None:
         desk.view(line=replace(desk.lesson.line, **{name: value}))
 
-    boxes = side_by_side()
-    for name, value in asdict(desk.lesson.line).items():
-        kind, least, greatest = LINE_RANGES[name]
-        tie = bound(desk, name, value, partial(change, name))
-        boxes.number_input(
-            LINE[name],
-            kind(least),
-            kind(greatest),
-            step=kind(1),
-            format="%d" if kind is int else "%.12g",
-            width=HALF,
-            **tie,
-        )
-        show.error(desk.errors.get(name))
+    with side_by_side():
+        for name, value in asdict(desk.lesson.line).items():
+            style = {"step": type(value)(1), "format": "%d" if name == "size" else "%.12g", "width": HALF}
+            control(desk, st.number_input, LINE[name], value, partial(change, name), **style)
 
 
 def round_numbers(low: float, high: float) -> list[float]:
@@ -113,121 +96,78 @@ def rate_stops(desk: Desk) -> dict[float, str]:
 
 
 def sliders(desk: Desk) -> None:
-    settings, rate, limit = (
-        desk.lesson.settings,
-        desk.run.learning_rate,
-        desk.run.conditioning.max_learning_rate,
-    )
-    stops = rate_stops(desk)
-    tie = bound(desk, "learning_rate", rate, lambda value: desk.change(learning_rate=value), stops)
+    settings, limit = desk.lesson.settings, desk.run.conditioning.max_learning_rate
     with st.container(gap=None):
-        st.select_slider(
-            "Learning rate", list(stops), format_func=lambda value: stops.get(value, repr(value)), **tie
-        )
-        st.caption(
-            f"{apart(rate / limit, 1)} × the limit of {number(limit)}"
-            if limit
-            else "This method has no exact limit."
-        )
-
+        setting(desk, st.select_slider, "Learning rate", "learning_rate", rate_stops(desk))
+        share = f"{apart(desk.run.learning_rate / limit, 1)} × the limit of {number(limit)}" if limit else ""
+        st.caption(share or "This method has no exact limit.")
     most = limits.most_iterations(desk.fit, settings)
     steps = sorted({*map(int, round_numbers(1, most)), most, settings.iterations})
-    tie = bound(desk, "iterations", settings.iterations, lambda value: desk.change(iterations=value), steps)
-    st.select_slider("Iterations", steps, format_func="{:,}".format, **tie)
-
-    st.select_slider("Scaling", list(SCALINGS), format_func=SCALINGS.__getitem__, **setting(desk, "scaling"))
-
+    setting(desk, st.select_slider, "Iterations", "iterations", {step: f"{step:,}" for step in steps})
+    setting(desk, st.select_slider, "Scaling", "scaling", SCALINGS)
     with side_by_side():
         typed(desk, "Exact rate", "learning_rate", width=HALF)
         typed(desk, "Exact steps", "iterations", width=HALF)
     with st.container(gap="xsmall"):
-        for key in ("typed learning_rate", "typed iterations", "learning_rate", "scaling", "method"):
-            show.error(desk.errors.get(key))
-        method(desk)
+        method(desk, most)
 
 
 def typed(desk: Desk, label: str, name: str, **options: Any) -> None:
-    """A box for a number of any size, such as 1e-7. Emptying an optional one turns it off."""
+    """A box for a number of any size, such as 1e-7. Emptying one with a placeholder turns it off."""
 
     def change(text: str) -> None:
         text = text.strip()
         thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text)  # 1,500, as opposed to 0,01
+        if not text and "placeholder" not in options:
+            raise InputError("Type a number.")
         desk.change(**{name: numeric(text.replace(",", "" if thousands else ".")) if text else None})
 
     value = getattr(desk.lesson.settings, name)
-    st.text_input(
-        label,
-        max_chars=40,
-        **options,
-        **bound(desk, f"typed {name}", "" if value is None else f"{value:.12g}", change),
-    )
+    control(desk, st.text_input, label, "" if value is None else f"{value:.12g}", change, **options)
 
 
-def method(desk: Desk) -> None:
-    def change(name: str) -> None:  # a noise floor only shows on the log view
-        desk.open(replace(desk.lesson, log=desk.lesson.log or name == "minibatch").with_settings(method=name))
+def method(desk: Desk, most: int) -> None:
+    def change(name: str) -> None:
+        lesson, n = desk.lesson.with_settings(method=name), desk.fit.n
+        if name == "minibatch":  # its noise only shows on the log view, and with less than all the rows
+            size = lesson.settings.batch_size
+            lesson = replace(lesson, log=True).with_settings(batch_size=size if size < n else max(1, n // 4))
+        desk.open(lesson)
 
     chosen = desk.lesson.settings.method
-    st.selectbox(
-        "Method", list(METHODS), format_func=METHODS.__getitem__, **bound(desk, "method", chosen, change)
-    )
+    control(desk, st.selectbox, "Method", chosen, change, METHODS)
     if chosen != "batch":
-        st.caption(
-            f"Runs step by step, up to {limits.most_iterations(desk.fit, desk.lesson.settings):,} steps."
-        )
+        st.caption(f"Runs step by step, up to {most:,} steps.")
     if chosen == "momentum":
-        st.number_input(
-            "Momentum μ", 0.0, RANGES["momentum"][2], step=0.05, format="%.6g", **setting(desk, "momentum")
-        )
+        setting(desk, st.number_input, "Momentum μ", "momentum", step=0.05, format="%.6g")
     if chosen == "minibatch":
         with side_by_side():
-            about = "1 is row-by-row descent."
-            st.number_input(
-                "Batch size", 1, limits.MAX_BATCH, help=about, width=HALF, **setting(desk, "batch_size")
-            )
-            st.number_input("Seed", 0, int(RANGES["seed"][2]), width=HALF, **setting(desk, "seed"))
+            setting(desk, st.number_input, "Batch size", "batch_size", help="1 is row by row.", width=HALF)
+            setting(desk, st.number_input, "Seed", "seed", width=HALF)
 
 
 def more_settings(desk: Desk) -> None:
-    settings = desk.lesson.settings
+    settings, terms = desk.lesson.settings, len(desk.fit.terms)
 
     def set_start(text: str) -> None:
         start = read_numbers(text).values.tolist() if text.strip() else None
-        if start and len(start) != len(desk.fit.terms):
+        if start and len(start) != terms:
             raise InputError(
-                f"The start needs {len(desk.fit.terms)} numbers, one for each term, not {len(start)}."
+                f"The start needs {plural(terms, 'number')}, one for each term, not {len(start)}."
             )
         desk.change(start=start)
 
+    def set_test(test: str) -> None:
+        desk.change(distance=0.001 if test == "distance" else None)
+
     with st.expander("More settings"):
-        st.selectbox("Cost", list(COSTS), format_func=COSTS.__getitem__, **setting(desk, "cost"))
+        setting(desk, st.selectbox, "Cost", "cost", COSTS)
         start = ", ".join(f"{value:.12g}" for value in settings.start or ())
         about = "Intercept first, in the units that descent runs in."
-        st.text_input("Start", placeholder="zeros", help=about, **bound(desk, "start", start, set_start))
-        conventions = {1: "n − 1, as in R", 0: "n, as in NumPy and scikit-learn"}
-        st.selectbox(
-            "Standard deviation divides by",
-            [1, 0],
-            format_func=conventions.__getitem__,
-            **setting(desk, "ddof"),
-        )
-        tests = ["Relative: a share of each coefficient", "Absolute: a distance"]
-        absolute = settings.distance is not None
-        tie = bound(
-            desk,
-            "test",
-            tests[absolute],
-            lambda test: desk.change(distance=0.001 if test == tests[1] else None),
-        )
-        st.selectbox("Test for convergence", tests, **tie)
-        typed(desk, "Tolerance", "distance" if absolute else "tolerance")
+        control(desk, st.text_input, "Start", start, set_start, placeholder="zeros", help=about)
+        setting(desk, st.selectbox, "Standard deviation divides by", "ddof", DIVISORS)
+        test = "tolerance" if settings.distance is None else "distance"
+        control(desk, st.selectbox, "Test for convergence", test, set_test, TESTS)
+        typed(desk, "Tolerance", test)
         typed(desk, "Stop when the cost changes by less than", "stop_cost_change", placeholder="never")
         typed(desk, "Stop when the gradient's norm is under", "stop_gradient_norm", placeholder="never")
-        for key in (
-            "start",
-            "typed distance",
-            "typed tolerance",
-            "typed stop_cost_change",
-            "typed stop_gradient_norm",
-        ):
-            show.error(desk.errors.get(key))

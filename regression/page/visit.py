@@ -4,6 +4,7 @@ import gc
 import threading
 import weakref
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
@@ -29,6 +30,9 @@ def current_desk() -> Desk:
     desk = st.session_state.desk
     desk.visits += 1
     watch_for_leaving(weakref.ref(desk))
+    for name, control in list(desk.controls.items()):  # not by callbacks, which a second rerun can cut off
+        if (entered := st.session_state.get(control.key, control.shown)) != control.shown:
+            desk.pending[name], control.shown = partial(control.change, entered), entered
     with desk.lock, show.progress("Running the loop") as desk.progress, st.spinner("Working on your data"):
         while desk.pending:
             make_change(desk, next(iter(desk.pending)))
@@ -40,10 +44,11 @@ def make_change(desk: Desk, key: str) -> None:
     action = desk.pending[key]
     try:
         action()
-        if key != "tab":
-            desk.errors = {}
+        if key != "tab":  # a refusal lasts until the next change or, in a text box, until it is mended
+            boxes = [name for name, control in desk.controls.items() if control.typed and name != key]
+            desk.errors = {name: desk.errors[name] for name in boxes if name in desk.errors}
     except InputError as error:
-        desk.errors = {key: str(error)}
+        desk.errors[key] = str(error)
     except Exception:  # our own fault: show it once, and let the visitor go on
         desk.pending.pop(key, None)
         raise

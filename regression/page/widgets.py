@@ -1,6 +1,8 @@
 """Tying a widget to the desk, so that the desk stays the only record of each value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -8,37 +10,65 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from regression.charts.plot import Plot
 from regression.page import show
-from regression.page.desk import Desk
+from regression.page.desk import Control, Desk
 from regression.page.loading import load
 from regression.page.own import Upload
 
+SERIAL = count()
 
-def bound(
-    desk: Desk, key: str, value: Any, change: Callable[[Any], None], options: Any = None
-) -> dict[str, Any]:
-    """Arguments for a widget that shows `value` and hands the visitor's input to `change`.
 
-    Refused input stays in the widget, to be mended. Pass `options` if the widget's can change.
+def tie(desk: Desk, name: str, value: Any, change: Callable[[Any], None], typed: bool = False) -> str:
+    """The key for a widget that shows `value` and hands the visitor's input to `change`.
+
+    When the value changes some other way, the widget is replaced by a new one. A slow browser may still
+    be sending the old widget's value, and that must not count as the visitor's choice.
     """
-    state = st.session_state
+    old = desk.controls.get(name)
     if (
-        key not in state
-        or (state[key] != value and key not in desk.errors)
-        or desk.options.get(key) != options
+        old
+        and old.key in st.session_state
+        and (old.shown == value or (typed and name in desk.errors and old.value == value))
     ):
-        state[key] = value
-        desk.options[key] = options
+        key, shown = old.key, old.shown  # refused text stays, to be mended
+    else:
+        key, shown = f"{name} {next(SERIAL)}", value
+        if old and old.value != value:
+            desk.errors.pop(name, None)
+    desk.controls[name] = Control(key, value, shown, change, typed)
+    return key
 
-    def queue() -> None:
-        entered = state[key]
-        desk.pending[key] = lambda: change(entered)
 
-    return {"key": key, "on_change": queue}
+def control(
+    desk: Desk,
+    widget: Callable[..., Any],
+    label: str,
+    value: Any,
+    change: Callable[[Any], None],
+    choices: Mapping[Any, str] | None = None,
+    **options: Any,
+) -> None:
+    """A tied widget, with any refusal under it. `choices` gives each possible value its title."""
+    if choices is not None:
+        options |= {"options": list(choices), "format_func": lambda choice: choices.get(choice, str(choice))}
+    if widget is st.selectbox:
+        options["index"] = options["options"].index(value)
+    else:
+        options["default" if widget in (st.multiselect, st.pills) else "value"] = value
+    widget(label, key=tie(desk, label, value, change, typed=widget is st.text_input), **options)
+    show.error(desk.errors.get(label))
 
 
-def setting(desk: Desk, name: str) -> dict[str, Any]:
-    """`bound`, for a widget whose value is one of the run's settings."""
-    return bound(desk, name, getattr(desk.lesson.settings, name), lambda value: desk.change(**{name: value}))
+def setting(
+    desk: Desk,
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    choices: Mapping[Any, str] | None = None,
+    **options: Any,
+) -> None:
+    """A control for one of the run's settings."""
+    value = getattr(desk.lesson.settings, name)
+    control(desk, widget, label, value, lambda value: desk.change(**{name: value}), choices, **options)
 
 
 def button(desk: Desk, label: str, key: str, action: Callable[[], None], **options: Any) -> None:
@@ -60,20 +90,14 @@ def clickable(desk: Desk, plot: Plot, name: str, choose: Callable[[int], None], 
 
 def uploader(desk: Desk, name: str, label: str, **options: Any) -> None:
     """The desk takes the file over, and Streamlit's own copy is dropped at once."""
-    key = f"{name} {st.session_state.setdefault(f'{name} count', 0)}"
-
-    def queue() -> None:
-        if (file := st.session_state[key]) is None:
-            return
+    file = st.file_uploader(label, key=f"{name} {st.session_state.setdefault(f'{name} count', 0)}", **options)
+    if file:
         # Overrides chosen for a file too large to keep apply when it is uploaded again.
-        waiting = (
-            desk.upload if desk.upload and not desk.upload.content and desk.upload.name == file.name else None
-        )
-        upload = Upload(file.name, file.getvalue(), waiting.options if waiting else {})
-        desk.pending["upload"] = lambda: load(desk, upload)
+        last = desk.upload
+        overrides = last.options if last and not last.content and last.name == file.name else {}
+        desk.pending["upload"] = partial(load, desk, Upload(file.name, file.getvalue(), overrides))
         st.session_state[f"{name} count"] += 1
         if context := get_script_run_ctx():
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         file.close()
-
-    st.file_uploader(label, key=key, on_change=queue, **options)
+        st.rerun()

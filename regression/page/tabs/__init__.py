@@ -6,15 +6,17 @@ import streamlit as st
 
 from regression.lessons import TABS
 from regression.page.desk import Desk
-from regression.page.widgets import bound
+from regression.page.widgets import tie
 
 NAMES = {title: name for name, title in TABS.items()}
 
 
 def show(desk: Desk) -> None:
     """Each tab is the function `tab` in the file of its name."""
-    tie = bound(desk, "tab", TABS[desk.lesson.tab], lambda title: desk.view(tab=NAMES[title]))
-    for name, tab in zip(TABS, st.tabs(list(NAMES), **tie), strict=True):
+    title = TABS[desk.lesson.tab]
+    key = tie(desk, "tab", title, lambda title: desk.view(tab=NAMES[title]))
+    tabs = st.tabs(list(NAMES), default=title, key=key, on_change="rerun")
+    for name, tab in zip(TABS, tabs, strict=True):
         if tab.open:
             with tab:
                 import_module(f"{__name__}.{name}").tab(desk)

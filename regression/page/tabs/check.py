@@ -13,6 +13,8 @@ from regression.page.text import literal
 from regression.pasted import read_numbers
 from regression.words import number
 
+RIGHT = ("correct", "optimum")
+
 
 def tab(desk: Desk) -> None:
     run, settings = desk.run, desk.run.settings
@@ -37,12 +39,17 @@ def tab(desk: Desk) -> None:
         except InputError as error:
             show.error(str(error))
             return
+        values = read_numbers(answer).values
+        shown = [number(value, 10).replace(",", "") for value in values[:6]]
+        st.caption(f"Read as {', '.join(shown)}{', …' * (len(values) > 6)}.")
+        right_answer = any(finding.cause in RIGHT for finding in findings)
         for finding in findings:
-            alert = st.success if finding.cause in ("correct", "optimum") else st.warning
-            alert(literal(finding.message), title=finding.cause.replace("-", " ").capitalize())
+            alert = st.success if finding.cause in RIGHT else st.info if right_answer else st.warning
+            title = finding.cause.replace("-", " ").capitalize()
+            also = right_answer and finding.cause not in (*RIGHT, "diverged")
+            alert(literal(finding.message), title=f"Also fits: {title.lower()}" if also else title)
         if not findings:
             st.info("None of the slips that we know, alone or two together, gives these numbers.")
-    values = read_numbers(answer).values
     if len(values) == len(desk.fit.terms) and not findings:
         with right, np.errstate(all="ignore"):
             theta = run.problem.coordinates.from_data(values)

@@ -15,7 +15,7 @@ from regression.page.desk import Desk
 from regression.page.loading import load
 from regression.page.own import Upload
 from regression.page.text import literal
-from regression.page.widgets import bound, button, uploader
+from regression.page.widgets import button, control, uploader
 from regression.words import plural
 
 EDITABLE = 500  # rows
@@ -35,10 +35,9 @@ def tab(desk: Desk) -> None:
             "Or paste a table", max_chars=1_000_000, placeholder="x, y\n1, 2.1\n2, 3.9", key="pasted"
         )
         st.button("Use the pasted table", on_click=lambda: paste(desk))
-        for key, message in desk.errors.items():
-            if key == "upload" or key.startswith("read "):
-                show.error(message)
-        if desk.upload:
+        show.error(desk.errors.get("upload"))
+        set_aside = desk.own and desk.upload and desk.own.name == desk.upload.name and desk.lesson.data != OWN
+        if desk.upload and not set_aside:
             overrides(desk, desk.upload)
         if desk.own:
             button(desk, "Remove my data from the server", "remove", desk.clear)
@@ -70,8 +69,8 @@ def overrides(desk: Desk, upload: Upload) -> None:
         for name, (label, titles) in choices.items():
             chosen, found = upload.options.get(name), titles.get(getattr(reading, name, None))
             titles = {"": f"Auto: {found}" if found and chosen is None else "Auto"} | titles
-            tie = bound(desk, f"read {name}", "" if chosen is None else chosen, partial(change, name), titles)
-            st.selectbox(label, list(titles), format_func=titles.__getitem__, width=170, **tie)
+            value = "" if chosen is None else chosen
+            control(desk, st.selectbox, label, value, partial(change, name), titles, width=170)
     if not upload.content:
         st.caption("The file itself was not kept. After changing how it is read, upload it again.")
 

@@ -1,13 +1,17 @@
 """The exact solution: the normal equations, their geometry, and the digits that each solver keeps."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
 from regression.arrays import Array
 from regression.charts.ideas import projection_plot
-from regression.page import show
+from regression.page import limits, show
 from regression.page.desk import Desk
 from regression.page.text import tex, tex_matrix
+from regression.recording import Progress
+from regression.runs import Run, follow
 from regression.solvers import Textbook, digits_by_method, leftover_of, textbook
 from regression.words import number
 
@@ -21,6 +25,8 @@ def tab(desk: Desk) -> None:
     st.markdown("**At the bottom of the valley the gradient is zero, which gives the normal equations**")
     written_out(desk, book)
 
+    with show.progress("Running the loop") as report:
+        looped = desk.remember("looped", desk.run.settings, lambda: really_run(desk, report))
     left, right = st.columns(2)
     with left:
         st.markdown('**Why "normal"?**')
@@ -36,16 +42,16 @@ def tab(desk: Desk) -> None:
             "Column of X": fit.design.names,
             "Xᵀy": book.moments,
             "Xᵀr, exact": [number(value, 2) for value in book.leftover],
-            "Xᵀr, descent": leftover_of(desk.run),
+            "Xᵀr, descent": leftover_of(looped),
         }
         show.table(columns, "Each column's product with the residuals.", digits=4)
         st.caption(
             "Beside Xᵀy, what remains for the exact answer is only rounding. "
-            "Descent is done when its column is as small."
+            "Descent's column shrinks as it converges."
         )
 
     st.markdown("**Four ways to the answer, and the digits that each gets right**")
-    digits = digits_by_method(book, desk.run)
+    digits = digits_by_method(book, looped)
     cells = {
         "Method": list(digits),
         "Correct digits, of 15": [f"{count:.1f}" for count, _ in digits.values()],
@@ -56,8 +62,17 @@ def tab(desk: Desk) -> None:
     st.caption(
         "Forming XᵀX squares the condition number of X, which can double the digits lost; "
         "QR never forms it. Try it on Longley's data. "
-        "The yardstick is QR refined in extended precision."
+        "The yardstick is QR refined in extended precision; descent here is a real loop."
     )
+
+
+def really_run(desk: Desk, report: Progress) -> Run:
+    """The closed form has none of a loop's rounding, so its digits would flatter descent."""
+    if desk.run.settings.method != "batch":
+        return desk.run
+    plain = replace(desk.run.settings, method="momentum", momentum=0.0)
+    steps = min(desk.run.steps, limits.most_iterations(desk.fit, plain))
+    return follow(desk.fit, replace(plain, iterations=steps), report)
 
 
 def matrix(values: Array, more: bool = False) -> str:

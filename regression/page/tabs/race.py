@@ -26,7 +26,7 @@ def tab(desk: Desk) -> None:
         show.chart(
             race_plot(runs, COLORS),
             360,
-            note="Momentum's cost rises and falls as it converges. "
+            note="Momentum's cost may rise and fall as it converges. "
             "Mini-batches stall at a noise floor, unless the fit is perfect.",
         )
     with right:
@@ -39,7 +39,7 @@ def tab(desk: Desk) -> None:
     columns: dict[str, list[str]] = {
         "Method": list(runs),
         "Settings": [settings_of(run) for run in runs.values()],
-        f"After {max(run.steps for run in runs.values()):,} steps": [run.outcome for run in runs.values()],
+        f"Within {max(run.steps for run in runs.values()):,} steps": [run.outcome for run in runs.values()],
         "Steps needed": [
             "not within the run" if run.steps_needed is None else count(run.steps_needed)
             for run in runs.values()

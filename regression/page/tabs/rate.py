@@ -1,6 +1,7 @@
 """The learning rate: the whole range of it, each eigenvector's fate, and what sets the limit."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -12,23 +13,32 @@ from regression.page import show
 from regression.page.desk import Desk
 from regression.page.sidebar import SCALINGS
 from regression.page.text import literal
-from regression.page.widgets import bound, clickable
+from regression.page.widgets import clickable, control
+from regression.runs import Run
 from regression.words import count, number
 
 
 def tab(desk: Desk) -> None:
     all_rates(desk)
     directions(desk)
+    with st.spinner("Trying each scaling"):
+        others = replace(desk.run.settings, learning_rate=None)
+        runs = desk.remember("scalings", others, lambda: each_scaling(desk.fit, others))
+    narrowness(desk, runs.get("none"))
+    scalings(desk, runs)
+
+
+def narrowness(desk: Desk, unscaled: Run | None) -> None:
     st.subheader("What makes the valley narrow", anchor=False)
     found = causes(desk.run, desk.rows)
+    if not found:
+        found = causes(unscaled, desk.rows) if unscaled else []
+        ratio = f"the condition number is only {number(desk.run.conditioning.condition_number)}."
+        st.markdown(
+            f"Nothing, once scaled: {ratio} Without scaling:" if found else f"Nothing stands out: {ratio}"
+        )
     for title, text in found:
         st.markdown(f"**{title}.** {literal(text)}")
-    if not found:
-        st.markdown(
-            "Nothing stands out: the condition number is only "
-            f"{number(desk.run.conditioning.condition_number)}."
-        )
-    scalings(desk)
 
 
 def all_rates(desk: Desk) -> None:
@@ -58,18 +68,13 @@ def all_rates(desk: Desk) -> None:
             rate_preview(run, trials), note="Move along the map to preview a rate, and click to use it."
         )
     if limit:
-        share = min(max(run.learning_rate / limit, 1e-12), 1e12)
-        tie = bound(desk, "share of limit", share, lambda share: desk.change(learning_rate=share * limit))
-        st.number_input(
-            "Rate as a fraction of the limit",
-            1e-12,
-            1e12,
-            step=0.01,
-            format="%.6g",
-            width=240,
-            help="Try 0.99, then 1.01.",
-            **tie,
-        )
+
+        def change(share: float) -> None:
+            desk.change(learning_rate=share * limit)
+
+        share = float(f"{min(run.learning_rate / limit, 1e300):.12g}")
+        style: dict[str, Any] = {"step": 0.01, "format": "%.6g", "width": 240, "help": "Try 0.99, then 1.01."}
+        control(desk, st.number_input, "Rate as a fraction of the limit", share, change, **style)
 
 
 def directions(desk: Desk) -> None:
@@ -97,13 +102,9 @@ def directions(desk: Desk) -> None:
         )
 
 
-def scalings(desk: Desk) -> None:
+def scalings(desk: Desk, runs: dict[str, Run]) -> None:
     st.subheader("Every scaling, side by side", anchor=False)
     settings = desk.run.settings
-    with st.spinner("Trying each scaling"):
-        runs = desk.remember(
-            "scalings", replace(settings, learning_rate=None), lambda: each_scaling(desk.fit, settings)
-        )
     spectra = [run.problem.conditioning for run in runs.values()]
     columns = {
         "Scaling": [SCALINGS[name] for name in runs],

@@ -12,7 +12,7 @@ from regression.page.widgets import button, clickable
 
 def tab(desk: Desk) -> None:
     run = desk.run
-    frames = visible_steps(run, 140, reach=1e12)
+    frames = visible_steps(run, 140, reach=30)
     show.player("replay", "Step of the replay", 10)
     cost, predictions, valley = st.columns(3)
     with cost:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -12,7 +13,7 @@ from regression.charts.predictions import residuals_plot
 from regression.page import show
 from regression.page.desk import Desk
 from regression.page.text import literal, tex
-from regression.page.widgets import bound
+from regression.page.widgets import control
 from regression.runs import Run
 from regression.worked import SQUARE, WorkedStep, cost_slice, error_measures, work_step
 
@@ -26,8 +27,8 @@ def tab(desk: Desk) -> None:
         return
     step = min(desk.lesson.step, run.steps - 1)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tie = bound(desk, "step", step, lambda step: desk.view(step=step), run.steps)
-        st.number_input("Step", 0, run.steps - 1, width=160, **tie)
+        bounds: dict[str, Any] = {"min_value": 0, "max_value": run.steps - 1, "width": 160}
+        control(desk, st.number_input, "Step", step, lambda step: desk.view(step=step), **bounds)
         j = st.selectbox(
             "Coefficient to follow", range(len(names)), min(1, len(names) - 1), names.__getitem__, width=220
         )
@@ -73,7 +74,9 @@ def guess(run: Run, worked: WorkedStep) -> None:
     )
     st.latex(rf"\hat y = {total(terms, len(names))}", width="content")
     columns = range(intercept, min(len(names), WRITTEN))
-    scaled = "" if run.settings.scaling == "none" else ", after scaling"
+    scaled = {"none": "", "whiten": ", whitened: a blend of all the columns"}.get(
+        run.settings.scaling, ", after scaling"
+    )
     which = "this step's batch" if run.settings.method == "minibatch" else "the data"
     legend = "".join(f"x{j} is {names[j]}{scaled}. " for j in columns)
     if intercept and len(names) == 2:
@@ -143,9 +146,10 @@ def first_steps(run: Run) -> None:
     st.markdown("**The first steps, to check your own loop against**")
     steps = np.arange(min(run.steps, 5) + 1)
     mse, thetas = run.problem.least_mse + run.excess(steps), run.path.at(steps, scaled=True)
-    cells = {"Step": steps, "Cost J": run.problem.cost(mse)} | {
-        f"β{j}": column for j, column in enumerate(thetas.T)
-    }
+    cells = {
+        "Step": steps,
+        "Cost on all rows" if run.settings.method == "minibatch" else "Cost J": run.problem.cost(mse),
+    } | {f"β{j}": column for j, column in enumerate(thetas.T)}
     show.table(cells, "The cost and the coefficients at the first steps.", digits=9)
 
 

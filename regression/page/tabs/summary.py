@@ -77,7 +77,7 @@ def predict(desk: Desk) -> None:
     if len(chosen) > BOXES:
         chosen = st.multiselect("Values to set (the rest stay typical)", chosen, chosen[:BOXES])
     with st.container(horizontal=True):
-        values |= {column.name: box(column) for column in known if column.name in chosen}
+        values |= {column.name: box(column, desk.loads) for column in known if column.name in chosen}
     try:
         row = pd.DataFrame(values, index=[0])
         mean, single = fit.predict(row, "confidence").iloc[0], fit.predict(row, "prediction").iloc[0]
@@ -103,11 +103,15 @@ def predict(desk: Desk) -> None:
         st.warning(literal(warning))
 
 
-def box(column: Input) -> Any:
-    label = literal(column.name)
+def box(column: Input, table: int) -> Any:
+    label, key = (
+        literal(column.name),
+        f"predict {table} {column.name} {column.choices is None} {column.typical}",
+    )
+    kept: dict[str, Any] = {"key": key, "persist_state": "session", "width": 180}
     if column.choices is not None:
-        return st.selectbox(label, column.choices, column.choices.index(column.typical), width=180)
+        return st.selectbox(label, column.choices, column.choices.index(column.typical), **kept)
     if isinstance(column.typical, pd.Timestamp):
-        day = st.date_input(label, column.typical.date(), date.min, date.max, width=180)
+        day = st.date_input(label, column.typical.date(), date.min, date.max, **kept)
         return pd.Timestamp(day) + (column.typical - column.typical.normalize())
-    return st.number_input(label, value=float(column.typical), step=1.0, format="%.12g", width=180)
+    return st.number_input(label, value=float(column.typical), step=1.0, format="%.12g", **kept)
