@@ -502,9 +502,10 @@ def test_the_memory_budget_is_shared_and_given_back(monkeypatch):
     del first
     load(second, file)
     table = weakref.ref(second.own.table)
-    visit.forget(weakref.ref(second), second.visits - 1)  # the visitor came back
+    visit.forget(weakref.ref(second), 1.0)  # the visitor has come back since
     assert table() is not None
-    visit.forget(weakref.ref(second), second.visits)
+    second.away_since = 2.0
+    limits.claim(Desk(), limits.free_for(second))
     assert table() is None and second.upload is None
 
 

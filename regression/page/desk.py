@@ -42,7 +42,7 @@ class Desk:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.visits = 0  # reruns so far
+        self.away_since: float | None = None  # when the visitor's browser disconnected
         self.loads = 0  # how many times the table has been replaced, other than by editing
         self.clear()
 
@@ -65,6 +65,12 @@ class Desk:
         self.opened_with = {"mtcars": self.lesson.settings}  # by data: the settings that the page chose
         self.note = ""
         self.account()
+
+    def forget(self) -> None:
+        """Free the data of a visitor who is away. They are told, should they come back after all."""
+        if self.away_since is not None and (self.own or self.upload):
+            self.clear()
+            self.warnings = ["Your data was removed from the server while you were away. Please load it again."]
 
     @property
     def fit(self) -> Fit:

@@ -4,6 +4,7 @@ import gc
 import os
 import threading
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -15,6 +16,9 @@ from regression.formula.syntax import Misplaced
 from regression.formula.terms import Model
 from regression.formula.values import width
 from regression.settings import MAX_ITERATIONS, Settings
+
+if TYPE_CHECKING:
+    from regression.page.desk import Desk
 
 MB = 2**20
 MAX_UPLOAD = 100 * MB
@@ -28,12 +32,12 @@ BYTES_PER_ROW = 48  # working vectors: residuals, leverage and the like
 # Community Cloud gives at least 690 MB. Python, the libraries and a class of visitors take the rest.
 BUDGET = int(os.environ.get("DESCENT_LAB_MEMORY_MB", "440")) * MB
 
-_claims: WeakKeyDictionary[object, int] = WeakKeyDictionary()
-_lock = threading.Lock()
+_claims: "WeakKeyDictionary[Desk, int]" = WeakKeyDictionary()
+_lock = threading.RLock()
 
 
-def claim(owner: object, size: int) -> None:
-    """Set how much memory an owner holds, or refuse before it is taken. A claim ends with its owner."""
+def claim(owner: "Desk", size: int) -> None:
+    """Set how much memory a visitor holds, or refuse before it is taken. Those who are away give way."""
     with _lock:
         if size > BUDGET:
             raise InputError(
@@ -42,13 +46,15 @@ def claim(owner: object, size: int) -> None:
                 f"server allows {BUDGET // MB:,} MB. Remove your earlier data, or use fewer rows or columns."
             )
         if size > max(_claims.get(owner, 0), free_for(owner)):
-            gc.collect()  # visitors who have left may still be waiting to be collected
+            for other in list(_claims):
+                other.forget()
+            gc.collect()
             if size > free_for(owner):
                 raise busy()
         _claims[owner] = size
 
 
-def hold(owner: object, size: int) -> None:
+def hold(owner: "Desk", size: int) -> None:
     """Record memory that is already taken."""
     with _lock:
         _claims[owner] = size
@@ -58,7 +64,7 @@ def busy() -> InputError:
     return InputError("The server is busy with other large uploads. Try again soon, or use a smaller file.")
 
 
-def free_for(owner: object) -> int:
+def free_for(owner: "Desk") -> int:
     return BUDGET - sum(size for other, size in _claims.items() if other is not owner)
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import time
 import weakref
 from dataclasses import replace
 from functools import partial
@@ -28,7 +29,7 @@ def current_desk() -> Desk:
         query = st.query_params.to_dict()
         desk.pending["link"] = lambda: open_link(desk, query)
     desk = st.session_state.desk
-    desk.visits += 1
+    desk.away_since = None
     watch_for_leaving(weakref.ref(desk))
     for name, control in list(desk.controls.items()):  # not by callbacks, which a second rerun can cut off
         if (entered := st.session_state.get(control.key, control.shown)) != control.shown:
@@ -86,16 +87,17 @@ def open_link(desk: Desk, query: dict[str, str]) -> None:
 def forget_later(reference: "weakref.ref[Desk]") -> None:
     """Streamlit keeps a closed session in case it reconnects, and then for as long as the server is quiet."""
     if (desk := reference()) and (desk.own or desk.upload):
+        desk.away_since = time.monotonic()
         timer = threading.Timer(
-            st.get_option("server.disconnectedSessionTTL"), forget, [reference, desk.visits]
+            st.get_option("server.disconnectedSessionTTL"), forget, [reference, desk.away_since]
         )
         timer.daemon = True
         timer.start()
 
 
-def forget(reference: "weakref.ref[Desk]", visits: int) -> None:
-    if (desk := reference()) and desk.visits == visits:
-        desk.clear()
+def forget(reference: "weakref.ref[Desk]", since: float) -> None:
+    if (desk := reference()) and desk.away_since == since:
+        desk.forget()
         gc.collect()
 
 
