@@ -14,6 +14,13 @@ heading.caption(
 
 desk = visit.current_desk()  # this visitor's data, settings and run, with their latest change applied
 
+above_charts = st.container()
+overview.charts(desk)  # sent first, so that they redraw soonest
+with above_charts:
+    overview.scenes(desk)
+    overview.outcome(desk)
+    overview.readouts(desk)
+
 with st.sidebar:
     sidebar.data(desk)
     sidebar.sliders(desk)
@@ -22,8 +29,4 @@ with st.sidebar:
 with heading:
     share.menu(desk)
 
-overview.scenes(desk)
-overview.outcome(desk)
-overview.readouts(desk)
-overview.charts(desk)
 tabs.show(desk)

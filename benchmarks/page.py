@@ -7,9 +7,16 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import ROOT, charts, chromium, server, settle, upload, visit
+from benchmarks.browser import ROOT, charts, chromium, server, settle, visit
 from benchmarks.timing import Rows, ms, numeric_table, times
 
+# name -> (the link, how many predictors to upload)
+CASES = {
+    "mtcars": ("", 0),
+    "1,000,000 steps": ("iterations=1000000", 0),
+    "1,000,000 × 1 upload": ("", 1),
+    "1,000,000 × 8 upload": ("", 8),
+}
 # From releasing the pointer to the frame after the last change in any chart.
 WATCH = """() => {
   addEventListener("pointerup", () => { window.released = performance.now(); window.drawn = 0; }, true);
@@ -61,54 +68,47 @@ def first_load(browser: Browser, address: str) -> str:
     return f"{ms(seconds[0])}, then {ms(seconds[1])}"
 
 
+def timed_upload(page: Page, path: Path) -> str:
+    start = time.perf_counter()
+    page.locator('input[type="file"]').first.set_input_files(path)
+    page.get_by_text("of 1,000,000 rows").first.wait_for()
+    seconds = time.perf_counter() - start
+    settle(page)
+    return ms(seconds)
+
+
+def replay(page: Page) -> str:
+    page.get_by_role("tab", name="Replay").click()
+    settle(page)
+    page.mouse.wheel(0, 500)
+    settle(page)
+    rate, messages = page.evaluate(DRAG)
+    return f"{rate:.0f} frames a second, {messages} reruns"
+
+
 def rows() -> Rows:
-    yield "In Chromium", "Result", "Beside the faster bare page", "Target"
+    yield "In Chromium", "Result", "Over `st.line_chart`", "Over a fixed specification"
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        floors = []
         with server(ROOT / "benchmarks" / "bare.py") as (address, _):
             yield "First load, bare page", first_load(browser, address), "", ""
-            for what, query in (("`st.line_chart`", "plain=1"), ("a ready-made specification", "")):
-                floor = slider_seconds(page := visit(browser, f"{address}/?{query}"))
-                page.close()
-                yield f"Slider to charts, bare page with {what}", ms(floor), "", ""
+            for what, query in (("`st.line_chart`", "plain=1"), ("a fixed specification", "")):
+                with visit(browser, f"{address}/?{query}") as page:
+                    floors.append(slider_seconds(page))
+                yield f"Slider to charts, bare page with {what}", ms(floors[-1]), "", ""
         with server() as (address, _):
             yield "First load", first_load(browser, address), "", ""
-            for what, query, columns in (
-                ("mtcars", "", 0),
-                ("1,000,000 steps", "iterations=1000000", 0),
-                ("1,000,000 × 1 upload", "", 1),
-                ("1,000,000 × 8 upload", "", 8),
-            ):
-                page = visit(browser, f"{address}/?{query}")
-                if columns:
-                    numeric_table(10**6, columns).round(4).to_csv(
-                        path := Path(folder) / "large.csv", index=False
-                    )
-                    start = time.perf_counter()
-                    upload(page, path)
-                    page.get_by_text("of 1,000,000 rows").first.wait_for()
-                    yield (
-                        f"Upload to result, {path.stat().st_size // 10**6} MB",
-                        ms(time.perf_counter() - start - 0.8),
-                        "",
-                        "",
-                    )
-                ours = slider_seconds(page)
-                yield (
-                    f"Slider to charts, {what}",
-                    ms(ours),
-                    times(ours / floor),
-                    "2×" + ", missed" * (ours > 2 * floor),
-                )
-                page.get_by_role("tab", name="Replay").click()
-                settle(page)
-                page.get_by_label("Step of the replay").scroll_into_view_if_needed()
-                page.mouse.wheel(0, 500)
-                settle(page)
-                rate, messages = page.evaluate(DRAG)
-                yield (
-                    f"Replay, {what}",
-                    f"{rate:.0f} frames a second, {messages} reruns",
-                    "",
-                    "30" + ", missed" * (rate < 30),
-                )
-                page.close()
+            for what, (query, columns) in CASES.items():
+                with visit(browser, f"{address}/?{query}") as page:
+                    if columns:
+                        path = Path(folder) / "large.csv"
+                        numeric_table(10**6, columns).round(4).to_csv(path, index=False)
+                        yield (
+                            f"Upload to result, {path.stat().st_size // 10**6} MB",
+                            timed_upload(page, path),
+                            "",
+                            "",
+                        )
+                    ours = slider_seconds(page)
+                    yield f"Slider to charts, {what}", ms(ours), *(times(ours / floor) for floor in floors)
+                    yield f"Replay, {what}", replay(page), "", ""

@@ -70,7 +70,9 @@ class Desk:
         """Free the data of a visitor who is away. They are told, should they come back after all."""
         if self.away_since is not None and (self.own or self.upload):
             self.clear()
-            self.warnings = ["Your data was removed from the server while you were away. Please load it again."]
+            self.warnings = [
+                "Your data was removed from the server while you were away. Please load it again."
+            ]
 
     @property
     def fit(self) -> Fit:

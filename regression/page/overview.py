@@ -145,22 +145,24 @@ def readouts(desk: Desk) -> None:
 def charts(desk: Desk) -> None:
     run, lesson, rows = desk.run, desk.lesson, desk.rows
     generated = lesson.data == "generated" and str(run.fit.design.model.response) == "y"
-    cost, predictions, valley = st.columns(3)
-    with cost:
-        st.markdown("**MSE vs iteration**")
-        show.chart(mse_plot(run, lesson.log))
+    truth = (lesson.line.intercept, lesson.line.slope) if generated else None
+    plots = {
+        "MSE vs iteration": mse_plot(run, lesson.log),
+        "Predictions vs true": predictions_plot(run, rows, truth),
+        "Cost valley and path": run_valley(run),
+    }
+    notes = [
+        "",
+        rows.note or ("Thin lines are earlier steps." if rows.curve else "Each dot is one row."),
+        "Gray contours join points of equal cost." * (len(run.fit.terms) > 1),
+    ]
+    columns = st.columns(3)
+    for column, (title, plot), note in zip(columns, plots.items(), notes, strict=True):
+        with column:
+            st.markdown(f"**{title}**")
+            show.chart(plot, note=note)
+    with columns[0]:
         about = "A flat curve can hide a long crawl. On a log scale, the gap to the least MSE keeps falling."
         control(
             desk, st.toggle, "Log view of the excess", lesson.log, lambda log: desk.view(log=log), help=about
-        )
-    with predictions:
-        st.markdown("**Predictions vs true**")
-        show.chart(
-            predictions_plot(run, rows, (lesson.line.intercept, lesson.line.slope) if generated else None),
-            note=rows.note or ("Thin lines are earlier steps." if rows.curve else "Each dot is one row."),
-        )
-    with valley:
-        st.markdown("**Cost valley and path**")
-        show.chart(
-            run_valley(run), note="Gray contours join points of equal cost." * (len(run.fit.terms) > 1)
         )
