@@ -146,7 +146,9 @@ def by_cholesky(design: Design, origin: Array, pilot: Array) -> tuple[Array, Arr
 def by_qr(design: Design, origin: Array) -> tuple[Array, Array, Array]:
     """The factor by Householder reflections, folding in one block of rows at a time."""
     triangle, lows, highs = np.zeros((len(origin), len(origin)), order="F"), [], []
-    panel = min(len(origin), 4 if len(origin) < 64 else 16)
+    panel = min(
+        len(origin), 4 if len(origin) < 64 else 8
+    )  # wider ones start threads that cost more than they save
     for block in design.blocks(origin):
         lows.append(block.min(axis=1))
         highs.append(block.max(axis=1))
