@@ -40,12 +40,7 @@ class Visitor:
         request.rerun_script.widget_states.widgets.extend(changed)
         self.socket.send(request.SerializeToString())
         self.elements = []
-        while True:
-            message = self.receive()
-            if message.HasField("script_finished"):
-                if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                    break
-                self.elements = []
+        while not (message := self.receive()).HasField("script_finished"):
             self.session = message.new_session.initialize.session_id or self.session
             self.tabs = message.delta.add_block.tab_container.id or self.tabs
             self.elements.append(message.delta.new_element)

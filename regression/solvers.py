@@ -1,12 +1,13 @@
 """The textbook ways to solve least squares, in plain floats, to show how many digits each keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regression.arrays import Array
 from regression.exact import Fit
-from regression.runs import Run
+from regression.remedy import TRIAL_STEPS
+from regression.runs import Run, follow
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,13 @@ def textbook(fit: Fit) -> Textbook:
     return Textbook(gram, moments, leftover, float(determinant), answers)
 
 
+def really_run(run: Run) -> Run:
+    """The run as a loop, where that is quick. The closed form has none of a loop's rounding."""
+    if run.settings.method != "batch" or run.steps > TRIAL_STEPS:
+        return run
+    return follow(run.fit, replace(run.settings, method="momentum", momentum=0.0, iterations=run.steps))
+
+
 def leftover_of(run: Run) -> Array:
     """Xᵀr at the end of a run, in the data's units."""
     with np.errstate(all="ignore"):
@@ -67,4 +75,5 @@ def digits_by_method(book: Textbook, run: Run) -> dict[str, tuple[float, Array]]
         beta[factor.kept] = answer
         results[name] = digits(beta, factor.beta), beta
     beta = run.at(run.steps)
-    return results | {f"Descent, step {run.steps:,}": (digits(beta, run.path.target[1]), beta)}
+    ideal = ", without a loop's rounding" * (run.settings.method == "batch")
+    return results | {f"Descent, step {run.steps:,}{ideal}": (digits(beta, run.path.target[1]), beta)}

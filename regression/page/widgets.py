@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 from regression.charts.plot import Plot
 from regression.page import show
@@ -90,14 +91,14 @@ def clickable(desk: Desk, plot: Plot, name: str, choose: Callable[[int], None], 
 
 def uploader(desk: Desk, name: str, label: str, **options: Any) -> None:
     """The desk takes the file over, and Streamlit's own copy is dropped at once."""
-    file = st.file_uploader(label, key=f"{name} {st.session_state.setdefault(f'{name} count', 0)}", **options)
-    if file:
+
+    def take(file: UploadedFile) -> None:
         # Overrides chosen for a file too large to keep apply when it is uploaded again.
         last = desk.upload
         overrides = last.options if last and not last.content and last.name == file.name else {}
         desk.pending["upload"] = partial(load, desk, Upload(file.name, file.getvalue(), overrides))
-        st.session_state[f"{name} count"] += 1
         if context := get_script_run_ctx():
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         file.close()
-        st.rerun()
+
+    st.file_uploader(label, key=tie(desk, name, None, take), **options)

@@ -1,18 +1,15 @@
 """The exact solution: the normal equations, their geometry, and the digits that each solver keeps."""
 
-from dataclasses import replace
 
 import numpy as np
 import streamlit as st
 
 from regression.arrays import Array
 from regression.charts.ideas import projection_plot
-from regression.page import limits, show
+from regression.page import show
 from regression.page.desk import Desk
 from regression.page.text import tex, tex_matrix
-from regression.recording import Progress
-from regression.runs import Run, follow
-from regression.solvers import Textbook, digits_by_method, leftover_of, textbook
+from regression.solvers import Textbook, digits_by_method, leftover_of, really_run, textbook
 from regression.words import number
 
 SMALL = 5  # the most columns that are written out
@@ -25,8 +22,7 @@ def tab(desk: Desk) -> None:
     st.markdown("**At the bottom of the valley the gradient is zero, which gives the normal equations**")
     written_out(desk, book)
 
-    with show.progress("Running the loop") as report:
-        looped = desk.remember("looped", desk.run.settings, lambda: really_run(desk, report))
+    looped = really_run(desk.run)
     left, right = st.columns(2)
     with left:
         st.markdown('**Why "normal"?**')
@@ -62,17 +58,8 @@ def tab(desk: Desk) -> None:
     st.caption(
         "Forming XᵀX squares the condition number of X, which can double the digits lost; "
         "QR never forms it. Try it on Longley's data. "
-        "The yardstick is QR refined in extended precision; descent here is a real loop."
+        "The yardstick is QR refined in extended precision."
     )
-
-
-def really_run(desk: Desk, report: Progress) -> Run:
-    """The closed form has none of a loop's rounding, so its digits would flatter descent."""
-    if desk.run.settings.method != "batch":
-        return desk.run
-    plain = replace(desk.run.settings, method="momentum", momentum=0.0)
-    steps = min(desk.run.steps, limits.most_iterations(desk.fit, plain))
-    return follow(desk.fit, replace(plain, iterations=steps), report)
 
 
 def matrix(values: Array, more: bool = False) -> str:
