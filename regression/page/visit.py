@@ -23,7 +23,7 @@ threadpool_limits(1, user_api="blas")
 
 
 def current_desk() -> Desk:
-    """Widgets only queue their changes. They are made here, where slow work has a place to show progress."""
+    """Every change is made here, before the page is drawn, where slow work has a place to show progress."""
     if "desk" not in st.session_state:
         desk = st.session_state.desk = Desk()
         query = st.query_params.to_dict()

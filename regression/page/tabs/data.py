@@ -88,14 +88,16 @@ def about(desk: Desk) -> None:
 
 
 def editor(desk: Desk) -> None:
-    if len(desk.table) > EDITABLE or desk.table.shape[1] > 100:
+    taken = desk.own and desk.lesson.data != OWN  # an edited example would replace the visitor's own table
+    if taken or len(desk.table) > EDITABLE or desk.table.shape[1] > 100:
         st.dataframe(
             desk.table.iloc[:200, :100],
             hide_index=True,
             alt="The first rows of the table.",
             placeholder="missing",
         )
-        st.caption(f"The first rows. A table of up to {EDITABLE} rows and 100 columns can be edited here.")
+        large = f"The first rows. A table of up to {EDITABLE} rows and 100 columns can be edited here."
+        st.caption("To edit an example, first remove your own data." if taken else large)
         return
     # The editor holds its changes relative to the table that it was first given.
     key = f"editor {desk.loads}"
@@ -111,7 +113,4 @@ def editor(desk: Desk) -> None:
         desk.pending["editor"] = lambda: desk.edit(edited)
         st.rerun()
     show.error(desk.errors.get("editor"))
-    replaces = " An edited example takes the place of your own data." * bool(
-        desk.own and desk.lesson.data != OWN
-    )
-    st.caption(f"Edit a cell, or add or delete rows, and the fit follows.{replaces}")
+    st.caption("Edit a cell, or add or delete rows, and the fit follows.")

@@ -1,6 +1,5 @@
 """The exact solution: the normal equations, their geometry, and the digits that each solver keeps."""
 
-
 import numpy as np
 import streamlit as st
 
