@@ -1,6 +1,5 @@
 """The page, through AppTest."""
 
-import gc
 import io
 import random
 import re
@@ -492,7 +491,7 @@ def test_visitors_do_not_share_data():
 
 
 def test_the_memory_budget_is_shared_and_given_back(monkeypatch):
-    gc.collect()
+    monkeypatch.setattr(limits, "_claims", weakref.WeakKeyDictionary())
     monkeypatch.setattr(limits, "BUDGET", 60 * limits.MB)
     first, second, file = Desk(), Desk(), Upload("a.csv", csv(x=[1, 2, 4], y=[3, 5, 9]).encode())
     limits.claim(first, limits.free_for(first))
@@ -505,7 +504,8 @@ def test_the_memory_budget_is_shared_and_given_back(monkeypatch):
     visit.forget(weakref.ref(second), 1.0)  # the visitor has come back since
     assert table() is not None
     second.away_since = 2.0
-    limits.claim(Desk(), limits.free_for(second))
+    limits.hold(second, 30 * limits.MB)
+    limits.claim(Desk(), 40 * limits.MB)
     assert table() is None and second.upload is None
 
 
