@@ -10,6 +10,7 @@ from pytest import approx
 
 import regression as rg
 from regression.causes import causes
+from regression.charts.plot import DESCENT
 from regression.charts.valley import replay_valley, run_valley
 from regression.compare import each_scaling, race, rate_trials
 from regression.interpret import extrapolation, inputs, intercept_note, meaning
@@ -106,6 +107,14 @@ def test_contours_are_level_and_true_to_shape(scaling, ratio):
     )
     radii = np.linalg.norm(ring - run.path.target[0], axis=1)
     assert mse == approx(mse[0]) and radii.max() / radii.min() == approx(ratio, rel=1e-5) and plot.equal
+
+
+def test_a_converged_path_is_drawn_all_the_way_when_y_is_far_from_zero():
+    fit = rg.lm("I(mpg + 1e5) ~ wt + hp + disp", CARS)
+    run = rg.descend(fit, scaling="standardize")
+    path = next(mark for mark in run_valley(run).marks if mark.style.get("stroke") == DESCENT)
+    distance = np.hypot(path.x, path.y)  # the optimum is drawn at the origin
+    assert run.outcome == "converged" and distance[-1] < 1e-3 * distance[0]
 
 
 def test_a_click_in_a_wide_model_starts_where_it_was_made():

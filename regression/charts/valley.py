@@ -49,11 +49,14 @@ def plane_of(run: Run) -> Plane:
 def visible_steps(run: Run, count: int, reach: float = 2.5) -> np.ndarray:
     """The steps worth drawing: up to where the path has arrived, or has left any sensible picture."""
     steps = thin(run.steps, 600)
-    distance = norm(run.path.error(steps, scaled=True), axis=1)
+    error = run.path.error(steps, scaled=True)
+    distance = norm(error, axis=1)
     if run.outcome is Outcome.DIVERGING:
         last = steps[min(np.append(np.flatnonzero(distance > reach * distance[0]), len(steps) - 1))]
-    else:
-        last = steps[min(np.flatnonzero(distance > 1e-4 * distance[0]).max(initial=0) + 1, len(steps) - 1)]
+    else:  # a large error outside the drawn plane must not hide what is left within it
+        drawn = norm(error @ run.problem.directions[:, [0, -1]], axis=1)
+        under_way = (distance > 1e-4 * distance[0]) | (drawn > 1e-4 * drawn[0])
+        last = steps[min(np.flatnonzero(under_way).max(initial=0) + 1, len(steps) - 1)]
     return thin(int(last), count)
 
 
