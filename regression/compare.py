@@ -33,7 +33,7 @@ def edge(fit: Fit, settings: Settings) -> float:
 
 def rate_trials(fit: Fit, settings: Settings, progress: Progress | None = None) -> list[Trial]:
     """Runs across the whole range of rates, packed closer toward the cliff. Stop rules are left off."""
-    settings = replace(settings, stop_cost_change=None, stop_gradient_norm=None)
+    settings = settings.without_stop_rules()
     spectrum, limit, looped = conditioning(fit, settings), edge(fit, settings), settings.method != "batch"
     if looped:
         settings = replace(settings, iterations=min(settings.iterations, TRIAL_STEPS))
@@ -74,12 +74,7 @@ def each_scaling(fit: Fit, settings: Settings) -> dict[str, Run]:
 def race(run: Run) -> dict[str, Run]:
     """Every method from the same start. The visitor's keeps its settings, and the others get good ones."""
     fit = run.fit
-    shared = replace(
-        run.settings,
-        iterations=min(run.settings.iterations, TRIAL_STEPS),
-        stop_cost_change=None,
-        stop_gradient_norm=None,
-    )
+    shared = replace(run.settings.without_stop_rules(), iterations=min(run.settings.iterations, TRIAL_STEPS))
     runs = {}
     for method in METHODS:
         settings = replace(shared, method=method)

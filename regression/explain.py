@@ -127,9 +127,7 @@ def longer_path(run: Run) -> ClosedForm | Recording:
     steps = min(10_000, 10 * settings.iterations + 100, int(2e8 / (p * height)))
     if isinstance(run.path, ClosedForm) or steps <= run.steps:
         return run.path
-    return follow(
-        run.fit, replace(settings, iterations=steps, stop_cost_change=None, stop_gradient_norm=None)
-    ).path
+    return follow(run.fit, replace(settings.without_stop_rules(), iterations=steps)).path
 
 
 def other_step(

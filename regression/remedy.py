@@ -71,7 +71,7 @@ def remedy(run: Run) -> Remedy | None:
 def candidates(run: Run) -> Iterator[Settings]:
     settings = run.settings
     if settings.stop_cost_change or settings.stop_gradient_norm:
-        yield (settings := replace(settings, stop_cost_change=None, stop_gradient_norm=None))
+        yield (settings := settings.without_stop_rules())
     if run.steps_needed is not None and run.steps_needed <= max(min(2 * settings.iterations, 10**9), 100):
         yield replace(settings, iterations=max(run.steps_needed, settings.iterations))
     if settings.method == "momentum":

@@ -145,6 +145,9 @@ class Run:
         """How far the MSE is above the least possible at each step."""
         return self.path.parts(steps).sum(axis=1)
 
+    def mse_at(self, steps: np.ndarray) -> Array:
+        return self.problem.least_mse + self.excess(steps)
+
     @property
     def coefficients(self) -> pd.Series:
         return pd.Series(self.at(self.steps), self.fit.terms, name="descent")
@@ -160,7 +163,7 @@ class Run:
 
     @property
     def mse(self) -> float:
-        return self.problem.least_mse + float(self.excess(np.array([self.steps]))[0])
+        return float(self.mse_at(np.array([self.steps]))[0])
 
     @cached_property
     def conditioning(self) -> Conditioning:
@@ -171,7 +174,7 @@ class Run:
         """step, mse and each coefficient in the data's units. Past 2,000 steps it is thinned."""
         steps = thin(self.steps, 2000 if self.steps <= 2000 else 1000)
         names = [f"`{name}`" if name in ("step", "mse") else name for name in self.fit.design.names]
-        values = np.column_stack([self.problem.least_mse + self.excess(steps), self.path.at(steps, False)])
+        values = np.column_stack([self.mse_at(steps), self.path.at(steps, False)])
         history = pd.DataFrame(values, columns=["mse", *names])
         history.insert(0, "step", steps)
         return history
@@ -222,7 +225,7 @@ class Run:
             return False
         if self.settings.batch_size >= self.fit.n:  # one batch of every row is plain descent
             return self.learning_rate > self.problem.conditioning.limit()
-        mse = self.problem.least_mse + self.excess(np.arange(self.steps + 1))
+        mse = self.mse_at(np.arange(self.steps + 1))
         worst = max(mse[0], self.fit.factor.rms_y**2)
         return bool(
             mse[-1] > 100 * worst or (self.steps >= 20 and np.median(mse[self.steps // 2 :]) > 2 * worst)

@@ -1,6 +1,6 @@
 """Everything that defines a run, checked once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,9 @@ class Settings:
                 raise InputError("start must be a list of numbers, intercept first.")
             start = tuple(checked_number("start", value, float, -1e100, 1e100) for value in self.start)
             object.__setattr__(self, "start", start)
+
+    def without_stop_rules(self) -> "Settings":
+        return replace(self, stop_cost_change=None, stop_gradient_norm=None)
 
 
 def checked_number(name: str, value: Any, kind: type, least: float, greatest: float) -> float:

@@ -106,11 +106,11 @@ def dots(
     return Mark("dots", x, y, {"fill": color, "name": name, "size": size, "opacity": opacity, "shape": shape})
 
 
-def curve(x: Array, y: Array, color: str, name: str, width: float = 2, dashed: bool = False) -> list[Mark]:
+def curve(x: Array, y: Array, color: str, name: str) -> list[Mark]:
     """A line, with unseen dots along it to carry tooltips."""
     every = max(1, len(x) // 30) | 1
     return [
-        line(x, y, color, width, dashed=dashed),
+        line(x, y, color),
         dots(x[::every], y[::every], color, name, size=250, opacity=0),
     ]
 

@@ -145,7 +145,7 @@ def update(run: Run, worked: WorkedStep, written: list[int]) -> None:
 def first_steps(run: Run) -> None:
     st.markdown("**The first steps, to check your own loop against**")
     steps = np.arange(min(run.steps, 5) + 1)
-    mse, thetas = run.problem.least_mse + run.excess(steps), run.path.at(steps, scaled=True)
+    mse, thetas = run.mse_at(steps), run.path.at(steps, scaled=True)
     cells = {
         "Step": steps,
         "Cost on all rows" if run.settings.method == "minibatch" else "Cost J": run.problem.cost(mse),
