@@ -8,7 +8,7 @@ import pandas as pd
 
 from regression.words import number
 
-Rows = Iterator[tuple[str, ...]]  # a heading, then one row for each measurement
+type Rows = Iterator[tuple[str, ...]]  # a heading, then one row for each measurement
 
 
 def best(work: Callable[[], object], repeats: int = 5) -> float:

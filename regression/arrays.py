@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+type Array = NDArray[np.float64]
 EPS = float(np.finfo(np.float64).eps)
 LARGEST = 1e150  # no number is let past this, so that its square is still a number
 

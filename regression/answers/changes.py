@@ -27,7 +27,7 @@ class Change:
     costs: str = ""  # the convention that the printed costs follow
 
 
-Changes = tuple[Change, ...]
+type Changes = tuple[Change, ...]
 
 
 def slip(cause: str, mistake: str, fix: str, rarity: float = 20) -> Change:

@@ -39,7 +39,7 @@ SIZES = [
     (3, 3, 0.02, 1),
     (7, 4, 0.005, 1),
 ]
-Table = tuple[Array, Array, Array, float]
+type Table = tuple[Array, Array, Array, float]
 TABLES: list[Table] = [(X[:n, :p], Y[:n] * size, BETA[:p], rate) for n, p, rate, size in SIZES]
 STEPS = np.arange(1, 13)
 SHAPES = {"y is a column and beta a row": (1, -1), "y and beta are columns": (-1, 1)}  # beta's shape

@@ -2,7 +2,7 @@
 
 import re
 
-Label = tuple[str, ...]  # the names just before a number
+type Label = tuple[str, ...]  # the names just before a number
 
 INTERCEPT = -1  # the intercept's position, before theta0 and every slope
 ROLES = {

@@ -11,7 +11,7 @@ from regression.answers.labels import Label, role
 from regression.answers.trace import FINAL
 from regression.errors import InputError
 
-Number = tuple[float, float]  # a value, and half a unit of its last digit
+type Number = tuple[float, float]  # a value, and half a unit of its last digit
 
 MAX_LENGTH = 100_000
 FLAGS = re.IGNORECASE | re.MULTILINE | re.ASCII

@@ -9,8 +9,8 @@ from regression.arrays import Array
 from regression.theory.cost import COSTS, cost, gradient, squared_error
 from regression.words import number
 
-Function = Callable[..., Array]
-Causes = Iterator[tuple[str, str]]  # a cause and a sentence, the most telling first
+type Function = Callable[..., Array]
+type Causes = Iterator[tuple[str, str]]  # a cause and a sentence, the most telling first
 
 
 def close(got: Array, expected: Array | float) -> bool:

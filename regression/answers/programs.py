@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
@@ -58,7 +59,7 @@ class Program:
     def rarity(self) -> float:
         return rarity(self.changes) * (MOMENTUM_RARITY if self.free_mu else 1)
 
-    def standing_at(self, theta: Array) -> "Program":
+    def standing_at(self, theta: Array) -> Self:
         """A program that never leaves θ."""
         plain = replace(self.settings.without_stop_rules(), method="batch")
         return replace(self, settings=plain, start=theta, mu=0, direction=lambda loop, theta: 0 * theta)

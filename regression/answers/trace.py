@@ -1,7 +1,7 @@
 """A trace: the lines of a student's log, each with a step, coefficients and a cost, any of them missing."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Trace:
     def __len__(self) -> int:
         return len(self.steps)
 
-    def __getitem__(self, lines: Any) -> "Trace":
+    def __getitem__(self, lines: Any) -> Self:
         return replace(self, steps=self.steps[lines], points=self.points[lines], costs=self.costs[lines])
 
     @property

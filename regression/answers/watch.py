@@ -38,7 +38,7 @@ for step in range(100):
 print(watch.report())
 """
 KEPT = 32  # calls kept from the beginning, from the end, and at most twice as many from in between
-Call = tuple[int, Array, float | None]  # its number, the coefficients and the cost
+type Call = tuple[int, Array, float | None]  # its number, the coefficients and the cost
 
 
 def flat(part: Any) -> Array:

@@ -1,7 +1,7 @@
 """A picture as plain data: two axes and a list of marks, turned into tables for the chart in spec.py."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -76,18 +76,18 @@ class Mark:
     style: dict[str, Any]  # for the whole mark, except that a name may be a list with one for each point
     role: str = ""  # a mark with a role gives way to the browser's own while something is dragged or played
 
-    def behind(self) -> "Mark":
+    def behind(self) -> Self:
         """Dots that go under the lines, as data does."""
         return replace(self, layer="data")
 
-    def pinned(self, place: int) -> "Mark":
+    def pinned(self, place: int) -> Self:
         """In the color of a pin's place, and with its dashes or its shape."""
         if self.layer == "lines":
             return replace(self, style=self.style | {"stroke": PINS[place], "dash": 2.0 + place})
         shape = ("triangle-up", "cross", "triangle-down", "triangle-right")[place]
         return replace(self, style=self.style | {"fill": PINS[place], "shape": shape, "name": "Pinned"})
 
-    def moving(self, role: str) -> "Mark":
+    def moving(self, role: str) -> Self:
         return replace(self, role=role)
 
 

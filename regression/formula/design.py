@@ -23,7 +23,7 @@ INTERCEPT = "(Intercept)"
 BLOCK_ROWS = 4096
 
 # A model column is a product of parts. A part is a variable and which of its columns or levels to take.
-Part = tuple[str, int]
+type Part = tuple[str, int]
 Rows = slice | np.ndarray
 
 

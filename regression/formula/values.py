@@ -50,7 +50,7 @@ class Categories:
 
 # A numeric variable is a list of columns, because poly() makes several.
 Variable = Categories | list[Array]
-Learned = dict[str, Any]  # what scale() and poly() took from the fitted table, to reuse on new rows
+type Learned = dict[str, Any]  # what scale() and poly() took from the fitted table, to reuse on new rows
 
 
 def evaluate(node: Node, table: pd.DataFrame, learned: Learned) -> Variable:

@@ -6,7 +6,7 @@ Every change of lesson goes through `Desk.open`, whole or not at all.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -32,8 +32,6 @@ from regression.tables.examples import EXAMPLES, example
 from regression.teaching.compare import good_settings
 from regression.teaching.sample import Sample, sample
 from regression.words import plural
-
-T = TypeVar("T")
 
 
 class Desk:
@@ -168,7 +166,7 @@ class Desk:
         self.open(replace(self.lesson, pins=tuple(pins)).with_view(log=True))
         self.method_pins = self.lesson.pins
 
-    def remember(self, name: str, key: object, compute: Callable[[], T]) -> T:
+    def remember[T](self, name: str, key: object, compute: Callable[[], T]) -> T:
         """A cache with one entry for each name, private to the visitor and emptied by a new fit."""
         if name not in self._memo or self._memo[name][0] != key:
             self._memo[name] = key, compute()

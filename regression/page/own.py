@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -32,7 +32,7 @@ class Upload:
         """Whether the visitor has changed its text."""
         return bool(self.options.get("edited"))
 
-    def with_options(self, **changes: Any) -> "Upload":
+    def with_options(self, **changes: Any) -> Self:
         return replace(self, options=self.options | changes)
 
     def read(self, **limits: int) -> Reading:
@@ -45,7 +45,7 @@ class Upload:
         reading = tables.read(source.encode(errors="replace"), **(options | {"separator": ","}))
         return replace(reading, separator=None, sheets=sheets, sheet=options["sheet"])
 
-    def as_read(self, reading: Reading) -> "Upload":
+    def as_read(self, reading: Reading) -> Self:
         """The upload with a reading's guesses as its options, so that they are never made again."""
         skip = sorted({*self.options.get("skip", ()), *(line.row for line in reading.left_out)})
         upload = self.with_options(separator=reading.separator, header=reading.header, keep=True, skip=skip)
@@ -57,14 +57,14 @@ class Upload:
             upload = upload.with_options(sheet=reading.sheet, sheets=sheets)
         return upload
 
-    def on_sheet(self, name: str, formula: str) -> "Upload":
+    def on_sheet(self, name: str, formula: str) -> Self:
         """The workbook at another sheet. The one that is left keeps its options, edits and formula."""
         left = self.with_options(formula=formula).options
         sheets = left.pop("sheets") | {left["sheet"]: left}
         options = sheets[name] | {"sheet": name, "sheets": sheets | {name: {}}, "edited": self.is_edited}
         return replace(self, options=options)
 
-    def edited(self, before: str, after: str, separator: str) -> "Upload":
+    def edited(self, before: str, after: str, separator: str) -> Self:
         """The same table as the visitor has retyped it, to be read the same way."""
         skip = follow_skipped(self.options.get("skip", ()), before, after, separator)
         upload = self.with_options(edited=True, skip=skip, encoding="utf-8")

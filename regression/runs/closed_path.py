@@ -14,7 +14,7 @@ from regression.theory import closed_form
 
 FAN = 32  # how many pieces the search cuts a range of steps into
 
-Score = Callable[[np.ndarray], Array]  # a number for each of some steps
+type Score = Callable[[np.ndarray], Array]  # a number for each of some steps
 
 
 class ClosedPath:

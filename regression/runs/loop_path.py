@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.blas import dtrsv
 
 from regression.arrays import LARGEST, Array
@@ -29,14 +30,14 @@ MAX_LOOP_VALUES = 20_000_000  # steps × columns
 MOST_STORED = 250_000  # steps × columns. A longer run stores a sample of its steps
 STRETCH = 500  # steps between looks at the stop rules
 
-Progress = Callable[[float], None]
+type Progress = Callable[[float], None]
 
 
 def first_state(seed: int) -> int:
     return pow(MULTIPLIER, 1_000_003 * (seed + 1), MODULUS)
 
 
-def row_orders(n: int, settings: Settings) -> Iterator[np.ndarray]:
+def row_orders(n: int, settings: Settings) -> Iterator[NDArray[np.intp]]:
     """The order of the rows, one line for each epoch, several epochs at a time if they are short.
 
     To shuffle, each row draws the next number, and they are sorted by it.
@@ -61,7 +62,7 @@ def batch_rows(n: int, settings: Settings) -> Iterator[np.ndarray]:
         yield from (order[first : first + size] for order in orders for first in range(0, n, size))
 
 
-def scaled_rows(problem: Problem, settings: Settings) -> Iterator[tuple[Array, Array]]:
+def rows_in_order(problem: Problem, settings: Settings) -> Iterator[tuple[Array, Array]]:
     """The scaled rows and responses in the order of their use, a few thousand at a time, in whole batches."""
     design, height = problem.design, settings.batch_size * max(1, BLOCK_ROWS // settings.batch_size)
 
@@ -82,7 +83,7 @@ def scaled_rows(problem: Problem, settings: Settings) -> Iterator[tuple[Array, A
 def batches(problem: Problem, settings: Settings) -> Iterator[tuple[Array, Array]]:
     """Each step's scaled rows and responses."""
     n, size = problem.design.n, settings.batch_size
-    for Z, y in scaled_rows(problem, settings):
+    for Z, y in rows_in_order(problem, settings):
         for epoch in range(0, len(y), n):
             for first in range(epoch, min(epoch + n, len(y)), size):
                 last = min(first + size, epoch + n)
@@ -119,7 +120,7 @@ def is_row_by_row(settings: Settings) -> bool:
 def row_by_row_steps(problem: Problem, settings: Settings, theta: Array) -> Iterator[Array]:
     """θ after each step, a few thousand steps at a time."""
     done, c = 0, settings.convention.weight(1)
-    for Z, y in scaled_rows(problem, settings):
+    for Z, y in rows_in_order(problem, settings):
         rates = c * decayed(settings.rate, settings.decay, np.arange(done, done + len(y)))
         weighted = Z * rates[:, None]
         moves = weighted.T * -residuals_met(Z, y, weighted, theta)

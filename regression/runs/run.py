@@ -32,7 +32,7 @@ from regression.words import plural
 if TYPE_CHECKING:  # Altair is slow to load, and only `plot` needs it
     import altair
 
-Steps = np.ndarray | Sequence[int]
+type Steps = np.ndarray | Sequence[int]
 
 
 @dataclass(frozen=True, eq=False)

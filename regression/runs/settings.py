@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -172,5 +172,5 @@ class Settings:
         flat = np.less(gradient_norm, self.stop_gradient_norm or 0.0)
         return settled | flat
 
-    def without_stop_rules(self) -> "Settings":
+    def without_stop_rules(self) -> Self:
         return replace(self, stop_cost_change=None, stop_gradient_norm=None)

@@ -1,7 +1,7 @@
 """A lesson is the whole state of the page: which data, which model, which settings, which view."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -70,29 +70,29 @@ class Lesson:
     def example(self) -> pd.DataFrame:
         return self.line.table() if self.data == "generated" else example(self.data)
 
-    def with_formula(self, formula: str) -> "Lesson":
+    def with_formula(self, formula: str) -> Self:
         """Settings that someone chose are kept. Ones that the page chose are left for it to choose again."""
         lesson = replace(self, formula=formula, pins=self.pins if self.formula in ("", formula) else ())
         if self.automatic:
             return lesson.with_settings(learning_rate=None, scaling="none", start=None)
         return lesson
 
-    def with_method_of(self, other: "Lesson") -> "Lesson":
+    def with_method_of(self, other: Self) -> Self:
         """This lesson's data, run as the other was. A rate for another method is left to be chosen."""
         own = {name: getattr(self.settings, name) for name in TABLE_SETTINGS}
         if other.settings.method != self.settings.method:
             own["learning_rate"] = None
         return replace(self, settings=replace(other.settings, **own)).after(other)
 
-    def after(self, other: "Lesson") -> "Lesson":
+    def after(self, other: Self) -> Self:
         """This lesson with the other's whole view. A question is left behind once its answer is on show."""
         ask = other.view.ask if other.view.hidden else self.view.ask
         return replace(self, view=replace(other.view, ask=ask))
 
-    def with_view(self, **changes: Any) -> "Lesson":
+    def with_view(self, **changes: Any) -> Self:
         return replace(self, view=replace(self.view, **changes))
 
-    def with_settings(self, **changes: Any) -> "Lesson":
+    def with_settings(self, **changes: Any) -> Self:
         return replace(self, settings=replace(self.settings, **changes))
 
 

@@ -14,7 +14,7 @@ from regression.tables.numbers import find_decimal, find_unit, parse_numbers
 from regression.tables.options import Options
 from regression.words import listed
 
-Remedies = dict[str, dict[str, Any]]  # a button's label -> the options that it sets
+type Remedies = dict[str, dict[str, Any]]  # a button's label -> the options that it sets
 MARKS: Remedies = {"Decimal point": {"decimal": "."}, "Decimal comma": {"decimal": ","}}
 CHOOSE_MARK = "Correct it, or choose the Decimal mark (decimal=)."
 ORDER_LABELS = {"%d": "Day first", "%m": "Month first", "%y": "Year first"}

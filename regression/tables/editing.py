@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from regression.tables.text import records
 
-Cells = tuple[str, ...]
+type Cells = tuple[str, ...]
 TAB_OR_CELL = re.compile(r'\t| *"(?:[^"]|"")*+"[^\t\r\n]*|[^\t\r\n]+')
 COMPARISONS = 10_000  # about how many pairs of changed lines are compared, so that a vast edit stays quick
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from regression.tables.cells import NOTE, PADDING, in_quotes, is_value, kind, matches, tidy
 from regression.tables.numbers import find_unit, parse_numbers
 
-Columns = list[pa.ChunkedArray]
+type Columns = list[pa.ChunkedArray]
 SKIPPED = "It is one of the lines to skip."
 QUALTRICS = r"""\{["']ImportId["']:"""  # starts each cell of the last row of its header
 TOTAL = r"(?:grand |sub-? ?)?totals?(?: .*)?|.* total|sum|totale|totaal|summe|gesamt|somme|suma"

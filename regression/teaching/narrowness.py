@@ -12,7 +12,7 @@ from regression.words import apart, number, percent, ungrouped
 
 WORTH_NAMING = 10  # a reason is named if it alone would give at least this condition number
 
-Reason = tuple[float, str, str]  # that condition number, a title, and what it means here
+type Reason = tuple[float, str, str]  # that condition number, a title, and what it means here
 
 
 def reasons(run: Run, rows: Sample) -> list[tuple[str, str]]:

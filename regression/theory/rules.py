@@ -8,7 +8,7 @@ import numpy as np
 
 from regression.arrays import Array
 
-Gradient = Callable[[Array], Array]
+type Gradient = Callable[[Array], Array]
 
 
 def gradient_descent(gradient: Gradient, beta: Array, rate: float) -> Iterator[Array]:
