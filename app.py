@@ -18,7 +18,7 @@ if desk.request or desk.is_unsettled:
     visit.keep_work()
     st.stop()
 
-with st.container(gap="xsmall", key="top"):
+with st.container(gap="xxsmall", key="top"):
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title("Descent Lab", anchor=False, width="content")
         overview.source(desk)
@@ -26,6 +26,12 @@ with st.container(gap="xsmall", key="top"):
         share.menu(desk)
     tour.lesson(desk)
     overview.introduction(desk)
+
+
+@st.fragment
+def results() -> None:
+    """The part of the page that a slider changes. Most moves of a slider rerun only this."""
+    visit.follow_sliders()
     sliders.draw(desk)
     overview.outcome(desk)
     stage.draw(desk)
@@ -34,9 +40,14 @@ with st.container(gap="xsmall", key="top"):
     if "rest" in desk.parts:
         stage.pinned(desk)
         stage.caption(desk)
+        bar.tabs(desk)
+    visit.keep_work()
+
+
+with st.container(key="results"):
+    results()
 
 if "rest" in desk.parts:
-    bar.tabs(desk)
     with st.sidebar:
         sidebar.data(desk)
         sidebar.method(desk)
@@ -45,4 +56,3 @@ if "rest" in desk.parts:
         sidebar.more_settings(desk)
 
 show.component("page", {"scroll": bar.opens_on_a_tab(desk)})
-visit.keep_work()

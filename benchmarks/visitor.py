@@ -11,6 +11,7 @@ from websockets.sync.client import connect
 from websockets.typing import Subprotocol
 
 CACHE_AGE = 2  # reruns for which a browser keeps a message that is not used again
+CUT_SHORT = ForwardMsg.FINISHED_EARLY_FOR_RERUN
 
 
 class Visitor:
@@ -28,7 +29,8 @@ class Visitor:
             open_timeout=60,
         )
         self.session = self.tabs = ""
-        self.elements: list[Any] = []
+        self.deltas: list[Any] = []  # one for each element on the page
+        self.fragments: dict[str, str] = {}  # for a slider or the tabs, the fragment that it reruns
         self.bytes_received = self.reruns = 0
         self.cache: dict[str, tuple[ForwardMsg, int]] = {}  # by hash, each with the rerun that last used it
         self.rerun()
@@ -50,20 +52,35 @@ class Visitor:
         request, start = BackMsg(), time.perf_counter()
         request.rerun_script.query_string = self.query
         request.rerun_script.widget_states.widgets.extend(changed)
+        request.rerun_script.fragment_id = self.fragments.get(changed[0].id, "") if changed else ""
         self.cache = {key: entry for key, entry in self.cache.items() if self.reruns - entry[1] < CACHE_AGE}
         request.rerun_script.cached_message_hashes.extend(self.cache)
         self.socket.send(request.SerializeToString())
-        self.elements, self.reruns = [], self.reruns + 1
-        while not (message := self.receive()).HasField("script_finished"):
-            self.session = message.new_session.initialize.session_id or self.session
-            self.tabs = message.delta.add_block.tab_container.id or self.tabs
-            self.elements.append(message.delta.new_element)
+        self.reruns += 1
+        while True:
+            self.take(message := self.receive())
+            if message.HasField("script_finished") and message.script_finished != CUT_SHORT:
+                break
         if faults := self.all("exception"):
             raise RuntimeError(faults[0].message)
         return time.perf_counter() - start
 
+    def take(self, message: ForwardMsg) -> None:
+        """Note what a message puts on the page. A run begins by clearing the part that it draws."""
+        delta = message.delta
+        if message.HasField("new_session"):
+            self.session = message.new_session.initialize.session_id or self.session
+            redrawn = message.metadata.run.fragment_ids
+            self.deltas = [old for old in self.deltas if redrawn and old.fragment_id not in redrawn]
+        elif delta.HasField("new_element"):
+            self.deltas.append(delta)
+            self.fragments[delta.new_element.slider.id] = delta.fragment_id
+        elif tabs := delta.add_block.tab_container.id:
+            self.tabs, self.fragments[tabs] = tabs, delta.fragment_id
+
     def all(self, kind: str) -> list[Any]:
-        return [getattr(element, kind) for element in self.elements if element.HasField(kind)]
+        elements = (delta.new_element for delta in self.deltas)
+        return [getattr(element, kind) for element in elements if element.HasField(kind)]
 
     def slide(self, slider: Any, option: str | float) -> float:
         state = WidgetState(id=slider.id)

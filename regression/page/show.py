@@ -78,13 +78,14 @@ def error(message: str | None) -> None:
 @contextmanager
 def progress(text: str) -> Iterator[Progress]:
     """A progress bar that appears only if the work turns out to be slow."""
-    slot, due = st.empty(), time.monotonic() + 0.4
+    bar, due = None, time.monotonic() + 0.4
 
     def report(share: float) -> None:
-        nonlocal due
+        nonlocal bar, due
         if time.monotonic() > due:
-            slot.progress(min(share, 1.0), text)
+            bar = (bar or st).progress(min(share, 1.0), text)
             due = time.monotonic() + 0.15
 
     yield report
-    slot.empty()
+    if bar:
+        bar.empty()

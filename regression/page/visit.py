@@ -61,7 +61,38 @@ def current_desk() -> Desk:
         widgets.queue("link", partial(address.open_link, visit.desk, query))
         watch.clear()
     watch(visit)
-    with visit.lock, st.spinner("Working on your data"):
+    widgets.changes_asked()
+    rerun_on_reconnecting()
+    with st.container(), st.spinner("Working on your data"):
+        make_changes(visit)
+    return visit.desk
+
+
+def follow_sliders() -> None:
+    """Begin the results. If they are rerun alone, make the change, or else rerun the whole page for it."""
+    visit: Visit = st.session_state.visit
+    asked = widgets.changes_asked()
+    if not visit.names or (asked and not changes_only_results(visit.desk, asked)):
+        st.rerun()
+    with st.container():  # a place for a progress bar
+        if asked:
+            make_changes(visit)
+
+
+def changes_only_results(desk: Desk, asked: set[str]) -> bool:
+    """Whether these changes leave the heading and the sidebar as they are."""
+    shows_epochs = desk.lesson.settings.algorithm.in_batches
+    may_offer_ridge = desk.lesson.holdout
+    shows_start_or_link = st.session_state.get("more") or st.session_state.get("share")
+    may_show_refusal = widgets.panel().errors
+    if shows_epochs or may_offer_ridge or shows_start_or_link or may_show_refusal:
+        return False
+    return asked <= {"Learning rate", "Iterations", "Scaling", "tab"}
+
+
+def make_changes(visit: Visit) -> None:
+    """Do what the visitor has asked for, and the slow work that follows from it."""
+    with visit.lock:
         if visit.farewell:
             visit.farewell.cancel()
             visit.farewell = None
@@ -70,7 +101,11 @@ def current_desk() -> Desk:
         visit.query = st.query_params.to_dict()  # removing the data empties an address that may hold it
         _ = visit.desk.rows, visit.desk.remedy, visit.desk.pinned  # these can be slow, and are remembered
         limits.record(visit.desk, visit.desk.memory())
-    return visit.desk
+
+
+@st.fragment(run_every=86_400)
+def rerun_on_reconnecting() -> None:
+    """A page with a timer reruns when it reconnects, so work that the server has lost is back at once."""
 
 
 @st.cache_resource(scope="session", on_release=Visit.leave, show_spinner=False, max_entries=1)
@@ -79,7 +114,6 @@ def watch(_visit: Visit) -> Visit:
     return _visit
 
 
-@st.fragment(run_every=86_400)  # a page with a timer reruns when it reconnects, so lost work is back at once
 def keep_work() -> None:
     """Send the visitor's work to their browser tab to keep, and take back any that an earlier visit left."""
     visit: Visit = st.session_state.visit

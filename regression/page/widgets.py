@@ -65,12 +65,18 @@ def forget_controls() -> None:
     panel().errors.clear()
 
 
-def make_changes() -> None:
-    """Do what the visitor has asked for. Callbacks would not serve, since a second rerun can cut one off."""
+def changes_asked() -> set[str]:
+    """Queue a change for each widget that the visitor has altered. Returns the names of all that wait."""
     state = panel()
     for name, each in state.controls.items():
         if (entered := st.session_state.get(each.key, each.shown)) != each.shown:
             state.pending[name], each.shown = partial(each.change, entered), entered
+    return set(state.pending)
+
+
+def make_changes() -> None:
+    """Make the changes that wait. Callbacks would not serve, since a second rerun can cut one off."""
+    state = panel()
     while state.pending:
         name, action = next(iter(state.pending.items()))
         try:
