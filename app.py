@@ -18,7 +18,7 @@ if desk.request or desk.is_unsettled:
     visit.keep_work()
     st.stop()
 
-with st.container(gap="xxsmall", key="top"):
+with st.container(gap="xxsmall"):
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title("Descent Lab", anchor=False, width="content")
         overview.source(desk)
@@ -26,26 +26,40 @@ with st.container(gap="xxsmall", key="top"):
         share.menu(desk)
     tour.lesson(desk)
     overview.introduction(desk)
+    slider_row = st.container(horizontal=True, vertical_alignment="center", key="sliders")
+    verdict = st.container(gap="xsmall", key="verdict")
+    board = stage.board(desk)
+    readout_row = overview.readouts(desk)
+    notes = st.container(gap="xxsmall")
+with st.container():
+    open_tab = bar.tabs(desk)
 
 
 @st.fragment
 def results() -> None:
-    """The part of the page that a slider changes. Most moves of a slider rerun only this."""
+    """Fill in what depends on the learning rate and the iterations. Their sliders mostly rerun only this."""
     visit.follow_sliders()
-    sliders.draw(desk)
-    overview.outcome(desk)
-    stage.draw(desk)
-    if "readouts" in desk.parts:
-        overview.readouts(desk)
+    with slider_row:
+        sliders.rate_and_iterations(desk)
+    with verdict:
+        sliders.refusals()
+        overview.outcome(desk)
+    stage.draw(desk, board)
+    with readout_row:
+        overview.steps_needed(desk)
     if "rest" in desk.parts:
-        stage.pinned(desk)
-        stage.caption(desk)
-        bar.tabs(desk)
+        with notes:
+            stage.pinned(desk)
+            stage.caption(desk)
+        with open_tab:
+            bar.contents(desk)
     visit.keep_work()
 
 
-with st.container(key="results"):
-    results()
+results()
+if "scaling" in desk.parts:
+    with slider_row:
+        sliders.scaling(desk)
 
 if "rest" in desk.parts:
     with st.sidebar:

@@ -32,9 +32,9 @@ def cpu_seconds(pid: int, work: Callable[[], object]) -> float:
 
 
 def move(visitor: Visitor, place: int, turn: int) -> None:
-    """Move one of the page's sliders to the next of twenty stops."""
+    """Move one of the page's sliders to the next of up to twenty stops."""
     slider, stop = visitor.all("slider")[place], 10 + turn % 20
-    visitor.slide(slider, slider.options[stop] if slider.options else stop / 40)
+    visitor.slide(slider, slider.options[stop % len(slider.options)] if slider.options else stop / 40)
 
 
 def slider_moves(sliders: list[tuple[str, int, int]]) -> list[tuple[float, float]]:
@@ -61,9 +61,9 @@ def rows() -> Rows:
     """The CPU time of each action, also counted in reruns of the bare page."""
     yield "What", "Server's CPU", "Over a bare rerun", "Sent", "Target"
     with server(ROOT / "benchmarks" / "bare.py") as bare, server() as (address, pid):
-        (floor, size), *moves = slider_moves([(*bare, 0), (address, pid, 0), (address, pid, 1)])
+        (floor, size), *moves = slider_moves([(*bare, 0), *((address, pid, i) for i in range(3))])
         yield "A slider on the bare page", ms(floor), "", f"{size / 1000:.0f} kB", ""
-        for what, (seconds, size) in zip(("Learning rate", "Iterations"), moves, strict=True):
+        for what, (seconds, size) in zip(("Learning rate", "Iterations", "Scaling"), moves, strict=True):
             yield f"Slider: {what}", ms(seconds), times(seconds / floor), f"{size / 1000:.0f} kB", "2×, 80 kB"
         for what, query in LINKS.items():
             seconds = cpu_seconds(pid, partial(open_link, address, query))

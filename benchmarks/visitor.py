@@ -27,10 +27,11 @@ class Visitor:
             max_size=None,
             proxy=None,
             open_timeout=60,
+            legacy=True,  # it outlives this method, so it cannot be opened by `with`
         )
         self.session = self.tabs = ""
-        self.deltas: list[Any] = []  # one for each element on the page
-        self.fragments: dict[str, str] = {}  # for a slider or the tabs, the fragment that it reruns
+        self.page: dict[tuple[int, ...], Any] = {}  # the delta that drew each element, by its place
+        self.fragments: dict[str, str] = {}  # for each slider, the fragment that it reruns
         self.bytes_received = self.reruns = 0
         self.cache: dict[str, tuple[ForwardMsg, int]] = {}  # by hash, each with the rerun that last used it
         self.rerun()
@@ -42,7 +43,9 @@ class Visitor:
         self.bytes_received += len(content)
         message = ForwardMsg.FromString(content)
         if message.ref_hash:
+            place = message.metadata.delta_path
             message = self.cache[message.ref_hash][0]
+            message.metadata.delta_path[:] = place
         if message.metadata.cacheable:
             self.cache[message.hash] = message, self.reruns
         return message
@@ -71,15 +74,16 @@ class Visitor:
         if message.HasField("new_session"):
             self.session = message.new_session.initialize.session_id or self.session
             redrawn = message.metadata.run.fragment_ids
-            self.deltas = [old for old in self.deltas if redrawn and old.fragment_id not in redrawn]
+            kept = {place: old for place, old in self.page.items() if old.fragment_id not in redrawn}
+            self.page = kept if redrawn else {}
         elif delta.HasField("new_element"):
-            self.deltas.append(delta)
+            self.page[tuple(message.metadata.delta_path)] = delta
             self.fragments[delta.new_element.slider.id] = delta.fragment_id
         elif tabs := delta.add_block.tab_container.id:
-            self.tabs, self.fragments[tabs] = tabs, delta.fragment_id
+            self.tabs = tabs
 
     def all(self, kind: str) -> list[Any]:
-        elements = (delta.new_element for delta in self.deltas)
+        elements = (self.page[place].new_element for place in sorted(self.page))
         return [getattr(element, kind) for element in elements if element.HasField(kind)]
 
     def slide(self, slider: Any, option: str | float) -> float:

@@ -4,6 +4,7 @@ A frame is a step, its coefficients and its scores. One matrix turns the coeffic
 that is drawn: the point in the valley, then the terms of the equation, then the predictions.
 """
 
+from base64 import b64encode
 from dataclasses import replace
 from typing import Any
 
@@ -32,25 +33,27 @@ def plots(stage: Stage) -> dict[str, Plot]:
 
 def animation_data(stage: Stage) -> dict[str, Any]:
     """The run's frames. These change with every move of a slider."""
-    run, steps = stage.run, frames(stage.run.steps)
-    betas = run.coefficients_at(steps)
+    run = stage.run
+    table = frame_table(stage)
     return {
         "stamp": stage.stamp,
         "run": hash((id(run.fit), run.settings)) % 2**31,
         "rate": run.learning_rate,
         "iterations": run.settings.iterations,
         "diverges": stage.diverges,
-        "steps": steps,
-        "excess": rounded(run.excess(steps)),
-        "mse": rounded(run.mse_at(steps)),
-        "held_out": rounded(run.test_mse_at(steps)) if run.fit.test else None,
-        "betas": betas if is_narrow(run) else betas @ projection(stage).T,  # whichever is the smaller
+        "table": b64encode(table.tobytes()).decode(),  # far quicker than writing out the digits
+        "width": table.shape[1],
     }
 
 
-def rounded(scores: Array) -> list[float]:
-    """Scores to seven digits, which is more than is shown and half as much to send."""
-    return [float(f"{score:.7g}") for score in scores.tolist()]
+def frame_table(stage: Stage) -> Array:
+    """A row for each frame: its step, excess, MSE and held-out MSE, and then its coefficients."""
+    run, steps = stage.run, frames(stage.run.steps)
+    held_out = run.test_mse_at(steps) if run.fit.test else np.full(len(steps), np.nan)
+    betas = run.coefficients_at(steps)
+    if not is_narrow(run):  # what is drawn is then smaller than the matrix that would give it
+        betas = betas @ projection(stage).T
+    return np.column_stack([steps, run.excess(steps), run.mse_at(steps), held_out, betas])
 
 
 def is_narrow(run: Run) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from regression.arrays import Array
 from regression.charts.plot import EXACT, HELD_OUT, Axis, Plot, curve, dots, label, line, span
-from regression.charts.stage import Stage, frames
+from regression.charts.stage import Stage, built_once, frames
 from regression.runs.run import Run
 from regression.words import number
 
@@ -47,6 +47,7 @@ def gives_cost(stage: Stage) -> bool:
     return stage.course_cost and (settings.cost != "mse" or settings.ridge > 0)
 
 
+@built_once
 def height_axis(stage: Stage) -> Axis:
     """The axis for a run that does not diverge. Pins need a log scale, to share it with one that does."""
     run = stage.run
@@ -60,6 +61,7 @@ def height_axis(stage: Stage) -> Axis:
     return log_axis(stage)
 
 
+@built_once
 def log_axis(stage: Stage) -> Axis:
     """From the start's MSE down to the answer's. Curves part far below the start."""
     run = stage.run

@@ -39,8 +39,8 @@ def standalone(title: str, plot: Plot, name: str) -> alt.LayerChart:
     tables, titles = plot.tables(), {"x": inert(plot.x.title), "y": inert(plot.y.title)}
     canvas = Canvas(view=name, width=str(SIZE), height=str(SIZE), ink=BLACK, titles=titles)
     points, styles = inline(tables["points"]), inline(tables["styles"])
-    layers = [marks(layer, resting(layer, points, styles), mark_styles(canvas)) for layer in LAYERS]
-    parts: list[alt.LayerChart | alt.Chart] = [on_axes(layers, canvas)]
+    layers = [marks(layer, resting(layer), mark_styles(canvas)) for layer in LAYERS]
+    parts: list[alt.LayerChart | alt.Chart] = [on_axes(layers, canvas, points, styles)]
     if plot.key:
         scale = alt.Scale(domain=list(plot.key), range=list(plot.key.values()))
         legend = alt.Legend(orient="bottom")

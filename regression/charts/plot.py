@@ -137,7 +137,7 @@ def label(x: float, y: float, text: str, align: str = "left", below: bool = Fals
 
 
 NAMES = pa.dictionary(pa.int16(), pa.string())  # each distinct name is sent once
-STYLES = pa.schema(
+STYLE = pa.struct(
     dict.fromkeys(["group", "strokeWidth", "opacity", "dash", "shade", "size", "dx", "dy"], pa.float32())
     | dict.fromkeys(["layer", "stroke", "fill", "shape", "text", "align"], pa.string())
     | {"moving": pa.bool_()}
@@ -155,6 +155,10 @@ class Plot:
     bare: bool = False  # no axes
     channel: str = ""  # on the stage, the name by which the browser addresses this chart
     stamp: int = 0  # the browser's marks count only for the run that they were made from
+
+    def copy(self) -> Self:
+        """A picture to add marks to, which leaves this one as it is."""
+        return replace(self, marks=list(self.marks), key=dict(self.key))
 
     def level(self, y: float, color: str) -> Mark:
         return line([self.x.at(0), self.x.at(1)], [y, y], color, 1.5, dashed=True)
@@ -177,8 +181,8 @@ class Plot:
             for group, mark in enumerate(self.marks)
         ]
         return {
-            "view": pa.Table.from_pylist([view]),
-            "styles": pa.Table.from_pylist(styles, STYLES),
+            "view": pa.Table.from_struct_array(pa.array([view])),
+            "styles": pa.Table.from_struct_array(pa.array(styles, STYLE)),
             "points": self.points(),
         }
 

@@ -16,7 +16,7 @@ from regression.charts.plot import (
     segments,
     span,
 )
-from regression.charts.stage import FAR, Stage, answer_name
+from regression.charts.stage import FAR, Stage, answer_name, built_once
 from regression.runs.run import Run
 from regression.teaching.sample import Sample
 
@@ -34,6 +34,7 @@ def across(rows: Sample) -> tuple[Array, Array]:
     return (rows.y, rows.X) if rows.curve is None else (rows.curve.grid, rows.curve.X)
 
 
+@built_once
 def backdrop(stage: Stage) -> Plot:
     """The data and the exact answer, with room for the start as long as the data stays readable."""
     run, rows = stage.run, stage.rows
@@ -83,34 +84,32 @@ def misses(stage: Stage) -> Mark:
     if not (stage.misses and rows.curve):
         return line([], [], DATA, 1)
     x, y, X = (values[:MOST_MISSES] for values in (rows.curve.x, rows.y, rows.X))
-    return segments(x, y, x, X @ run.at(run.steps), DATA)
+    return segments(x, y, x, X @ run.beta, DATA)
 
 
 def predictions_plot(stage: Stage) -> Plot:
     """The data, with the predictions of the run, of its earlier steps and of its pins."""
-    run, rows, color, plot = stage.run, stage.rows, stage.color, backdrop(stage)
+    run, rows, color, plot = stage.run, stage.rows, stage.color, backdrop(stage).copy()
     if rows.curve and stage.truth and not stage.hidden:
         intercept, slope = stage.truth
         plot.marks.append(line(rows.curve.grid, intercept + slope * rows.curve.grid, DATA, 2, dashed=True))
     for place, pin in stage.pins:
-        plot.marks.append(guess(plot, rows, pin.at(pin.steps), color, 2).pinned(place))
+        plot.marks.append(guess(plot, rows, pin.beta, color, 2).pinned(place))
     if rows.curve:
         plot.marks.append(line([], [], color, 1, 0.45).moving("earlier"))
         for beta in run.coefficients_at(np.array([step for step in EARLIER if step < run.steps])):
             plot.marks.append(guess(plot, rows, beta, color, 1, 0.45).moving("earlier"))
-    if (
-        held_out := rows.held_out
-    ):  # over one predictor they are data; otherwise, descent's predictions for them
+    if held_out := rows.held_out:
         names = [f"Held-out row {row:,}" for row in held_out.rows.tolist()]
-        if rows.curve:
+        if rows.curve:  # they are data
             plot.marks.append(dots(held_out.x, held_out.y, HELD_OUT, names, 55, shape="square").behind())
-        else:
-            heights = near(plot, held_out.X @ run.at(run.steps))
+        else:  # descent's predictions for them
+            heights = near(plot, held_out.X @ run.beta)
             plot.marks.append(
                 dots(held_out.y, heights, HELD_OUT, names, 30, shape="square").moving("held-out dots")
             )
         plot.key["Held out"] = HELD_OUT
-    last = guess(plot, rows, run.at(run.steps), color)
+    last = guess(plot, rows, run.beta, color)
     text = "" if in_sight(plot, np.asarray(last.y)) else OFF_CHART
     plot.marks.extend(
         [

@@ -118,10 +118,9 @@ def marks(layer: str, chart: alt.Chart, styles: dict[str, dict[str, Any]]) -> al
     return chart.mark_point(clip=True, **styles.get("point", {}))
 
 
-def resting(layer: str, points: Any, styles: Any) -> alt.Chart:
-    """The points that Python drew in one layer, each joined to its mark's style."""
-    chart = alt.Chart(points).transform_lookup("group", alt.LookupData(styles, "group"), as_="style")
-    return chart.transform_filter(f"datum.style.layer === '{layer}'")
+def resting(layer: str) -> alt.Chart:
+    """The points that Python drew in one layer."""
+    return alt.Chart().transform_filter(f"datum.style.layer === '{layer}'")
 
 
 def moving(layer: str) -> alt.Chart:
@@ -131,8 +130,11 @@ def moving(layer: str) -> alt.Chart:
     return chart.transform_flatten(["style"]).transform_calculate(**fields)
 
 
-def on_axes(layers: list[alt.Chart], canvas: Canvas) -> alt.LayerChart:
-    return alt.LayerChart(layer=layers).encode(alt.X(**position("x", canvas)), alt.Y(**position("y", canvas)))
+def on_axes(layers: list[alt.Chart], canvas: Canvas, points: Any, styles: Any) -> alt.LayerChart:
+    """Stack the layers on shared axes, and join each of Python's points to its mark's style."""
+    chart = alt.LayerChart(data=points, layer=layers)
+    chart = chart.transform_lookup("group", alt.LookupData(styles, "group"), as_="style")
+    return chart.encode(alt.X(**position("x", canvas)), alt.Y(**position("y", canvas)))
 
 
 def corners() -> alt.Chart:
@@ -150,7 +152,7 @@ def specification(bare: bool, live: bool) -> dict[str, Any]:
     canvas = Canvas(bare)
     parts = [corners()]
     for layer in LAYERS:
-        charts = [resting(layer, alt.NamedData("points"), alt.NamedData("styles"))]
+        charts = [resting(layer)]
         if live and layer != "data":
             charts = [charts[0].transform_filter("!(is_live && datum.style.moving)"), moving(layer)]
         parts += [marks(layer, chart, {}) for chart in charts]
@@ -163,7 +165,8 @@ def specification(bare: bool, live: bool) -> dict[str, Any]:
             {"name": "is_live", "expr": "!!live"},
             {"name": "view", "expr": view},
         ]
-    return on_axes(parts, canvas).to_dict(validate=False) | {
+    chart = on_axes(parts, canvas, alt.NamedData("points"), alt.NamedData("styles"))
+    return chart.to_dict(validate=False) | {
         "params": params,
         "config": mark_styles(canvas) | {"aria": False},  # the chart's alt text speaks for its marks
         "padding": {"left": 0, "right": 10, "top": 2, "bottom": 2},

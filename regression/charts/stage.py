@@ -1,6 +1,9 @@
 """What the three pictures of a run share: the steps that are drawn, and the runs pinned beside it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +30,7 @@ class Stage:
     without: frozenset[str] = frozenset()  # the parts that the tour has yet to introduce
     misses: bool = False  # draw each row's miss
     course_cost: bool = False  # give J beside the MSE
+    built: dict[object, Any] = field(default_factory=dict)  # see `built_once`
 
     def shows(self, part: str) -> bool:
         """Whether one of the parts in share/scenes.py is drawn. Hiding withholds those that answer."""
@@ -59,6 +63,21 @@ class Stage:
     @property
     def color(self) -> str:
         return DANGER if self.diverges else DESCENT
+
+
+def built_once[T](build: Callable[[Stage], T]) -> Callable[[Stage], T]:
+    """For a part of a picture that depends on neither the learning rate nor the number of steps.
+
+    Stages that differ only in those two may share their `built`, and so build such a part only once.
+    """
+
+    @wraps(build)
+    def reused(stage: Stage) -> T:
+        if build not in stage.built:
+            stage.built[build] = build(stage)
+        return stage.built[build]
+
+    return reused
 
 
 def frames(last: int) -> np.ndarray:

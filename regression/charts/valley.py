@@ -8,7 +8,7 @@ import numpy as np
 from regression.arrays import Array, norm
 from regression.charts.plot import DATA, EXACT, Mark, Plot, dots, label, line, span
 from regression.charts.spec import INK
-from regression.charts.stage import FAR, Stage, answer_name, frames
+from regression.charts.stage import FAR, Stage, answer_name, built_once, frames
 from regression.formula.design import INTERCEPT
 from regression.runs.run import Run
 from regression.runs.verdict import loss_name
@@ -72,11 +72,10 @@ def contours(plane: Plane, center: Array, radius: float) -> list[Mark]:
     return rings
 
 
-def valley_plot(stage: Stage) -> Plot:
-    """The window holds the start, the optimum and the widest zigzag that converges, whatever the rate."""
+@built_once
+def landscape(stage: Stage) -> Plot:
+    """The contours, in a window that holds the start, the optimum and the widest zigzag that converges."""
     run = stage.run
-    if len(run.fit.names) == 1:
-        return parabola_plot(stage)
     plane = plane_of(run)
     center = plane.project(run.answer(scaled=True))
     start = plane.project(run.problem.coordinates.from_data(stage.anchor))
@@ -90,6 +89,15 @@ def valley_plot(stage: Stage) -> Plot:
     plot = Plot(ALT, x, y, rings, equal=True, channel="valley")
     if stage.shows("axes"):
         add_axes(plot, plane, center, run.conditioning.eigenvalues)
+    return plot
+
+
+def valley_plot(stage: Stage) -> Plot:
+    """The cost's contours, with the paths of the run and its pins."""
+    run = stage.run
+    if len(run.fit.names) == 1:
+        return parabola_plot(stage)
+    plane = plane_of(run)
 
     def points(other: Run) -> Array:
         steps = frames(other.steps)
@@ -97,7 +105,7 @@ def valley_plot(stage: Stage) -> Plot:
             return plane.project(other.coefficients_at(steps, scaled=True))
         return plane.project(run.problem.coordinates.from_data(other.coefficients_at(steps)))
 
-    return with_paths(plot, stage, center, points)
+    return with_paths(landscape(stage).copy(), stage, plane.project(run.answer(scaled=True)), points)
 
 
 def add_axes(plot: Plot, plane: Plane, center: Array, eigenvalues: Array) -> None:

@@ -172,6 +172,11 @@ class Desk:
             self._memo[name] = key, compute()
         return self._memo[name][1]
 
+    def forget_backdrops(self) -> None:
+        """The stage's unmoving parts are built once for each run of the whole page."""
+        self._memo.pop("backdrops", None)
+        self._memo.pop("scenery", None)
+
     @property
     def first_start(self) -> tuple[float, ...] | None:
         """The start that the scene or the example opens with. None is zero."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from regression.formula.syntax import quote
 from regression.formula.terms import columns_in
@@ -59,20 +60,19 @@ def rows_used(desk: Desk) -> int:
 
 
 def outcome(desk: Desk) -> None:
-    """It stands under the sliders, so that its length never moves them."""
-    with st.container(gap="xsmall", key="verdict"):
-        for name, what in {"link": "link", "Edit the table": "edit"}.items():
-            if message := refusal(name):
-                show.error(f"The {what} was not used, and nothing has changed. {message}")
-        request.notices(desk)
-        if "verdict" not in desk.parts:
-            return
-        with st.container(horizontal=True, vertical_alignment="center", key="judgment"):
-            judgment(desk)
-        if notes := " ".join([*notes_on(desk), desk.batch_advice]).strip():
-            st.caption(literal(notes))
-        if (own := desk.shown_own) and own.reading and desk.view.tab != "data" and not desk.view.hidden:
-            reading.doubts(desk, own.upload, own.reading, 2)
+    """Show any refusal or warning, the verdict, and the notes on the data."""
+    for name, what in {"link": "link", "Edit the table": "edit"}.items():
+        if message := refusal(name):
+            show.error(f"The {what} was not used, and nothing has changed. {message}")
+    request.notices(desk)
+    if "verdict" not in desk.parts:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="judgment"):
+        judgment(desk)
+    if notes := " ".join([*notes_on(desk), desk.batch_advice]).strip():
+        st.caption(literal(notes))
+    if (own := desk.shown_own) and own.reading and desk.view.tab != "data" and not desk.view.hidden:
+        reading.doubts(desk, own.upload, own.reading, 2)
 
 
 def judgment(desk: Desk) -> None:
@@ -129,11 +129,17 @@ def notes_on(desk: Desk) -> list[str]:
     return notes
 
 
-def readouts(desk: Desk) -> None:
-    if not desk.view.hidden:
-        with st.container(horizontal=True, horizontal_alignment="distribute", key="readouts"):
-            for label, value, about in figures(desk.run):
-                st.metric(label, value, help=about, width="content")
+def shows_readouts(desk: Desk) -> bool:
+    return "readouts" in desk.parts and not desk.view.hidden
+
+
+def readouts(desk: Desk) -> DeltaGenerator:
+    """Draw the readouts of the valley's shape, and return their row."""
+    row = st.container(horizontal=True, horizontal_alignment="distribute", key="readouts")
+    if shows_readouts(desk):
+        for label, value, about in figures(desk.run):
+            row.metric(label, value, help=about, width="content")
+    return row
 
 
 def figures(run: Run) -> Iterator[tuple[str, str, str]]:
@@ -174,10 +180,17 @@ def figures(run: Run) -> Iterator[tuple[str, str, str]]:
     if method.in_batches:
         safe = number(safe_batch_rate(run.problem, run.settings), 4)
         yield "Safe rate", safe, f"With a learning rate below {safe}, no batch of rows can overshoot."
+
+
+def steps_needed(desk: Desk) -> None:
+    """Draw the one readout that depends on the learning rate."""
+    if not shows_readouts(desk):
+        return
+    run, method = desk.run, desk.run.settings.algorithm
     if run.steps_needed is not None:
         needed = count(run.steps_needed)
     else:
         needed = "never" if method.closed_form or run.outcome is Outcome.DIVERGING else f"over {run.steps:,}"
     how = "It is worked out from the valley's shape." if method.closed_form else "It is counted in this run."
     until = f"The steps at this rate until every coefficient stays within {closeness(run)} of the answer."
-    yield "Steps needed", needed, f"{until} {how}"
+    st.metric("Steps needed", needed, help=f"{until} {how}", width="content")

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import pyarrow as pa
 import streamlit as st
 
 from regression.charts.plot import Plot
@@ -57,12 +57,10 @@ def table(columns: Mapping[str, Iterable[Any]], alt: str, digits: int = 6, scrol
     }
     height = len(next(iter(cells.values())))
     if scroll or height * len(cells) > 120:
-        st.dataframe(
-            pd.DataFrame(cells, dtype=object), hide_index=True, alt=alt, height=min(35 * height + 38, 330)
-        )
+        st.dataframe(pa.table(cells), hide_index=True, alt=alt, height=min(35 * height + 38, 330))
     else:
         marked = {literal(name): [literal(cell) for cell in column] for name, column in cells.items()}
-        st.table(pd.DataFrame(marked, dtype=object), hide_index=True, border="horizontal", alt=alt)
+        st.table(pa.table(marked), hide_index=True, border="horizontal", alt=alt)
 
 
 def error(message: str | None) -> None:

@@ -93,26 +93,27 @@ def scaling(desk: Desk) -> None:
         st.html(f'<div class="stops" aria-hidden="true">{names}</div>')
 
 
-def draw(desk: Desk) -> None:
-    """Draw the sliders that are on show, any refusals, and the limit's mark on the rate's track."""
-    rates = rate_stops(desk)
+def rate_and_iterations(desk: Desk) -> None:
+    """Draw those of the two sliders that are on show, each with its box."""
     if desk.lesson.automatic:  # a rate that was tuned for a new fit gets a new slider, once
         desk.remember("slider", None, lambda: renew("Learning rate"))
-    with st.container(horizontal=True, vertical_alignment="center", key="sliders"):
-        if "rate" in desk.parts:
-            about = about_rate(desk)
-            setting(desk, st.select_slider, "Learning rate", "learning_rate", rates, quiet=True, help=about)
-            typed(desk, "Typed rate", "learning_rate", **BOX)
-        if "iterations" in desk.parts:
-            stops, about = iteration_stops(desk), about_iterations(desk)
-            setting(desk, st.select_slider, "Iterations", "iterations", stops, quiet=True, help=about)
-            typed(desk, "Typed iterations", "iterations", **BOX)
-        if "scaling" in desk.parts:
-            scaling(desk)
+    if "rate" in desk.parts:
+        rates, about = rate_stops(desk), about_rate(desk)
+        setting(desk, st.select_slider, "Learning rate", "learning_rate", rates, quiet=True, help=about)
+        typed(desk, "Typed rate", "learning_rate", **BOX)
+        mark_limit(list(rates), shown_limit(desk))
+    if "iterations" in desk.parts:
+        stops, about = iteration_stops(desk), about_iterations(desk)
+        setting(desk, st.select_slider, "Iterations", "iterations", stops, quiet=True, help=about)
+        typed(desk, "Typed iterations", "iterations", **BOX)
+
+
+def mark_limit(rates: list[float], limit: float | None) -> None:
+    """Tell page.css where the limit is on the rate's track."""
+    style = f"--limit: {rates.index(limit) / (len(rates) - 1):.2%}; --marked: block;" if limit else ""
+    st.html(f"<style>.st-key-sliders {{ {style} }}</style>")
+
+
+def refusals() -> None:
     for label in ("Learning rate", "Typed rate", "Iterations", "Typed iterations", "Scaling"):
         show.error(refusal(label))
-    limit = shown_limit(desk)
-    place = f"{list(rates).index(limit) / (len(rates) - 1):.2%}" if limit else "none"
-    st.html(
-        f"<style>.st-key-sliders {{ --limit: {place}; --marked: {'block' if limit else 'none'}; }}</style>"
-    )

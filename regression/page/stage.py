@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from regression.arrays import Array
 from regression.charts.animation import animation_data, is_narrow, moving_marks, plots, scenery
 from regression.charts.curves import OVERFLOW, steps_shown
-from regression.charts.plot import PIN_DASHES, PINS, Plot
+from regression.charts.plot import PIN_DASHES, PINS
 from regression.charts.stage import Stage, answer_name, equation
 from regression.page import show, sliders
 from regression.page.desk import Desk
@@ -44,25 +45,37 @@ def staged(desk: Desk) -> Stage:
         without=frozenset(without),
         misses="misses" in desk.parts,
         course_cost=lesson.view.tab in ("steps", "check") or lesson.settings.cost != "half-mse",
+        built=desk.remember("backdrops", None, dict),
     )
 
 
-def draw(desk: Desk) -> None:
-    """Draw the charts side by side, and under them the player, the equations and the buttons."""
+def board(desk: Desk) -> dict[str, DeltaGenerator]:
+    """Lay out the stage and draw its player. Returns a place for each chart, and the row of the player."""
+    desk.forget_backdrops()
+    with st.container(horizontal=True, horizontal_alignment="center", gap="xsmall", key="board"):
+        places = {chart: st.container(key=chart, gap=None) for chart in ("cost", "predictions", "valley")}
+        places["transport"] = st.container(horizontal=True, vertical_alignment="center", key="transport")
+    with places["transport"]:
+        player(desk)
+    show.error(refusal("hand"))
+    return places
+
+
+def draw(desk: Desk, places: dict[str, DeltaGenerator]) -> None:
+    """Draw the run on the board: its charts, its frames for the player, its equation and the buttons."""
     stage = staged(desk)
     drawn = plots(stage)
     height = 280 - 20 * (len(stage.pins) // 2) if len(drawn) == 3 else 340  # the pins' key needs room
-    with st.container(horizontal=True, horizontal_alignment="center", gap="xsmall", key="board"):
-        for title, plot in drawn.items():
-            with st.container(key=plot.channel, gap=None):
-                show.chart(plot, height, title=title)
-        with st.container(horizontal=True, vertical_alignment="center", key="transport"):
-            player(desk, stage, drawn)
-            equations(stage)
-            start_button(desk)
-            if stage.shows("rest"):
-                pin_button(desk)
-    show.error(refusal("hand"))
+    for title, plot in drawn.items():
+        with places[plot.channel]:
+            show.chart(plot, height, title=title)
+    with places["transport"]:
+        frames = as_json(animation_data(stage) | moving_marks(drawn))
+        show.component("frames", {"scenery": hash(scenery_json(desk)) % 2**31, "json": frames})
+        equations(stage)
+        start_button(desk)
+        if stage.shows("rest"):
+            pin_button(desk)
 
 
 def live_stops(desk: Desk, stage: Stage) -> dict[str, Any]:
@@ -94,8 +107,8 @@ def short_start(run: Run, beta: Array) -> list[float]:
     return start
 
 
-def player(desk: Desk, stage: Stage, drawn: dict[str, Plot]) -> None:
-    """Give the browser the run to play. What a slider leaves alone goes apart, so it is not sent again."""
+def player(desk: Desk) -> None:
+    """Draw the player, whose script also follows a held slider and a dragged start."""
 
     def start_at(beta: list[float]) -> None:
         if np.shape(beta) == (len(desk.fit.names),):
@@ -104,10 +117,18 @@ def player(desk: Desk, stage: Stage, drawn: dict[str, Plot]) -> None:
     def dropped() -> None:
         queue("hand", partial(start_at, st.session_state.stage["start"]))
 
-    lasting = as_json(scenery(stage) | live_stops(desk, stage))
-    data = {"scenery": hash(lasting) % 2**31, "json": lasting}
+    data = {"scenery": hash(scenery_json(desk)) % 2**31, "json": scenery_json(desk)}
     show.component("stage", data, ("closed_form", "marks", "hand"), on_start_change=dropped, width=230)
-    show.component("frames", data | {"json": as_json(animation_data(stage) | moving_marks(drawn))})
+
+
+def scenery_json(desk: Desk) -> str:
+    """What turns frames into marks. Its hash goes with the frames, since either may arrive first."""
+
+    def build() -> str:
+        stage = staged(desk)
+        return as_json(scenery(stage) | live_stops(desk, stage))
+
+    return desk.remember("scenery", None, build)
 
 
 def as_json(data: dict[str, Any]) -> str:
@@ -117,7 +138,7 @@ def as_json(data: dict[str, Any]) -> str:
 def equations(stage: Stage) -> None:
     """The browser fills the empty cells while it moves the charts."""
     run = stage.run
-    step, now = f"Step {run.steps:,}", equation(run, run.at(run.steps))
+    step, now = f"Step {run.steps:,}", equation(run, run.beta)
     if run.overflows:
         step, now = "Descent", OVERFLOW
     cells = (
@@ -150,7 +171,8 @@ def pin_button(desk: Desk) -> None:
 
 def pinned(desk: Desk) -> None:
     """The key to the pinned runs. A click on one takes it off."""
-    pins = desk.placed_pins()
+    if not (pins := desk.placed_pins()):
+        return
     with st.container(horizontal=True, gap="xsmall", key="pins"):
         for place, run in pins:
             text = f'**:color[{PIN_DASHES[place]}]{{foreground="{PINS[place]}"}}** '

@@ -74,20 +74,21 @@ def follow_sliders() -> None:
     asked = widgets.changes_asked()
     if not visit.names or (asked and not changes_only_results(visit.desk, asked)):
         st.rerun()
-    with st.container():  # a place for a progress bar
-        if asked:
-            make_changes(visit)
+    if asked:
+        make_changes(visit)
+        if widgets.panel().errors:
+            st.rerun()
 
 
 def changes_only_results(desk: Desk, asked: set[str]) -> bool:
-    """Whether these changes leave the heading and the sidebar as they are."""
-    shows_epochs = desk.lesson.settings.algorithm.in_batches
+    """Whether these changes leave the rest of the page as it is: the heading, the sidebar, the backdrops."""
+    is_quick = desk.run.settings.theory is not None  # the other methods need a place for a progress bar
     may_offer_ridge = desk.lesson.holdout
-    shows_start_or_link = st.session_state.get("more") or st.session_state.get("share")
-    may_show_refusal = widgets.panel().errors
-    if shows_epochs or may_offer_ridge or shows_start_or_link or may_show_refusal:
+    shows_link = st.session_state.get("share")
+    shows_refusal = widgets.panel().errors or desk.refused
+    if not is_quick or may_offer_ridge or shows_link or shows_refusal or desk.view.hidden:
         return False
-    return asked <= {"Learning rate", "Iterations", "Scaling", "tab"}
+    return asked <= {"Learning rate", "Iterations"}
 
 
 def make_changes(visit: Visit) -> None:

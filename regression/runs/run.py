@@ -80,6 +80,11 @@ class Run:
     def at(self, step: int, scaled: bool = False) -> Array:
         return self.coefficients_at([step], scaled)[0]
 
+    @cached_property
+    def beta(self) -> Array:
+        """The coefficients at the last step, in the data's units."""
+        return self.at(self.steps)
+
     def coefficients_at(self, steps: Steps, scaled: bool = False) -> Array:
         """A row of coefficients for each step."""
         return self.path.at(self._within(steps), flag(scaled))
@@ -128,7 +133,7 @@ class Run:
 
     @property
     def coefficients(self) -> pd.Series:
-        return pd.Series(self.at(self.steps), self.fit.terms, name="descent")
+        return pd.Series(self.beta, self.fit.terms, name="descent", copy=True)
 
     @property
     def scaled_coefficients(self) -> pd.Series:
@@ -139,7 +144,7 @@ class Run:
         """The exact answer or, when a column is aliased and there are many, the one this run heads for."""
         return pd.Series(self.answer(), self.fit.terms, name="exact")
 
-    @property
+    @cached_property
     def mse(self) -> float:
         return float(self.mse_at([self.steps])[0])
 
@@ -244,7 +249,7 @@ class Run:
         """Predictions for new rows from descent's coefficients, NaN where a value is missing."""
         design = self.fit.on(data)
         values = np.full(len(design.table), np.nan)
-        values[design.positions()] = self.fit.fitted(self.at(self.steps), design)
+        values[design.positions()] = self.fit.fitted(self.beta, design)
         return pd.Series(values, design.table.index, name="descent")
 
     def plot(self) -> "altair.TopLevelMixin":
@@ -356,7 +361,7 @@ def amplifies_rounding(run: Run) -> bool:
     if not allowance.granted_whole(run.fit, run.settings):
         return True  # it may, which is all that is said of it
     nudged = run_descent(run.fit, replace(run.settings, learning_rate=run.learning_rate * (1 + 4 * EPS)))
-    return not np.allclose(nudged.at(nudged.steps), run.at(run.steps), rtol=1e-10, atol=0)
+    return not np.allclose(nudged.beta, run.beta, rtol=1e-10, atol=0)
 
 
 def default_rate(fit: Fit, settings: Settings) -> float:

@@ -248,7 +248,7 @@ def largest_gap(run: Run) -> str:
     with np.errstate(all="ignore"):
         j = int(np.argmax(run.errors / run.bounds))
     name = "the intercept" if run.fit.intercept and j == 0 else f"the coefficient of {run.fit.names[j]}"
-    now, exact = run.at(run.steps)[j], run.answer()[j]
+    now, exact = run.beta[j], run.answer()[j]
     return f"{name} is {apart(now, exact, 4)} and should be {apart(exact, now, 4)}"
 
 

@@ -54,7 +54,7 @@ def predictions_csv(run: Run) -> bytes:
         rows = design.positions()
         use[rows] = name
         exact[rows] = fit.fitted(design=design)
-        descent[rows] = fit.fitted(run.at(run.steps), design)
+        descent[rows] = fit.fitted(run.beta, design)
         heads_for[rows] = fit.fitted(run.answer(), design)
     columns = {
         "row": np.arange(1, count + 1),

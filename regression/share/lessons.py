@@ -1,6 +1,7 @@
 """A lesson is the whole state of the page: which data, which model, which settings, which view."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, Self
 
 import pandas as pd
@@ -96,6 +97,7 @@ class Lesson:
         return replace(self, settings=replace(self.settings, **changes))
 
 
+@cache
 def first_lesson(data: str) -> Lesson:
     """How an example opens."""
     chosen = {

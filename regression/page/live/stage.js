@@ -132,6 +132,18 @@ function followHand(animation, frames, signal, pause, letGo) {
   addEventListener("touchstart", (event) => toBeta && event.preventDefault(), { signal, passive: false });
 }
 
+// The rows of frame_table, in charts/animation.py.
+function readFrames({ table, width }) {
+  const bytes = Uint8Array.from(atob(table), (character) => character.charCodeAt(0));
+  const numbers = new Float64Array(bytes.buffer);
+  const frames = [];
+  for (let first = 0; first < numbers.length; first += width) {
+    const [step, excess, mse, held_out, ...beta] = numbers.subarray(first, first + width);
+    frames.push({ step, excess, mse, held_out, beta });
+  }
+  return frames;
+}
+
 // Set up the player, and listen to the sliders and the pointer, for one run.
 function animate(animation, parentElement, setTriggerValue) {
   if (!parentElement.querySelector(".player")) {
@@ -141,8 +153,7 @@ function animate(animation, parentElement, setTriggerValue) {
   root.listeners?.abort();
   const { signal } = (root.listeners = new AbortController());
 
-  const { steps, betas, excess, mse, held_out } = animation;
-  const frames = steps.map((step, i) => ({ step, beta: betas[i], excess: excess[i], mse: mse[i], held_out: held_out?.[i] }));
+  const frames = readFrames(animation);
   const { pause, play } = player(animation, frames, root, signal);
   followCharts(signal);
   if (animation.rates) followSliders(animation, signal, pause);

@@ -1,6 +1,7 @@
 """The row of tabs. Only the open one is computed."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from regression.page import request
 from regression.page.desk import Desk
@@ -26,17 +27,25 @@ def opens_on_a_tab(desk: Desk) -> bool:
     return is_chosen and not (desk.view.ask or desk.view.hidden)
 
 
-def tabs(desk: Desk) -> None:
-    """Draw the row of tabs, and the contents of the open one."""
+def open_name(desk: Desk) -> str:
+    return desk.view.tab if desk.view.tab in TABS else "exact"
+
+
+def tabs(desk: Desk) -> DeltaGenerator:
+    """Draw the row of tabs, and return the open one."""
+    if "rest" not in desk.parts:
+        return st.container()
     if desk.view.hidden:  # every other tab gives the answer away
-        with st.tabs([TABS["data"]])[0]:
-            data.tab(desk)
-        return
-    title = TABS.get(desk.view.tab, TABS["exact"])
+        return st.tabs([TABS["data"]])[0]
+    title, titles = TABS[open_name(desk)], list(NAMES)
     key = tie("tab", title, lambda title: desk.change_view(tab=NAMES[title])).key
-    for name, tab in zip(TABS, st.tabs(list(NAMES), default=title, key=key, on_change="rerun"), strict=True):
-        if tab.open:
-            with tab:
-                if name == "data":  # after a paste, the top of the page is out of sight
-                    request.way_back(desk, "bring back here")
-                CONTENTS[name](desk)
+    return st.tabs(titles, default=title, key=key, on_change="rerun")[titles.index(title)]
+
+
+def contents(desk: Desk) -> None:
+    if desk.view.hidden:
+        data.tab(desk)
+        return
+    if desk.view.tab == "data":  # after a paste, the top of the page is out of sight
+        request.way_back(desk, "bring back here")
+    CONTENTS[open_name(desk)](desk)

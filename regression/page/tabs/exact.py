@@ -113,7 +113,7 @@ def coefficients(desk: Desk) -> None:
     run, fit = desk.run, desk.fit
     columns: dict[str, Iterable[Any]] = {
         "Term": fit.names,
-        f"Descent, step {run.steps:,}": run.at(run.steps),
+        f"Descent, step {run.steps:,}": run.beta,
     }
     exact = "Least squares" if run.settings.ridge else "Exact"
     columns[exact] = [value if kept else "aliased" for value, kept in zip(fit.beta, fit.kept, strict=True)]
