@@ -19,6 +19,9 @@ LINKS = {
     "Mini-batches, 100,000 steps, four pins": f"{BATCHES}&batch_size=8&iterations=100000",
     "Row by row, 1,000,000 steps, four pins": f"{BATCHES}&batch_size=1&iterations=1000000",
     "Batches of 100 on iris, four pins": f"data=iris&{BATCHES}&batch_size=100&iterations=100000",
+    "Batches of 1,000 on 100,000 generated rows": "data=generated&size=100000&method=minibatch&batch_size=1000"
+    "&iterations=100000",
+    "Adam on longley, with the rate left to choose": f"data=longley&{ADAM}",
     "Every method pinned, rows held out": f"data=wave&holdout=0.4&{ADAM}&tab=race",
 }
 

@@ -195,4 +195,4 @@ def test_a_link_made_by_release_1_0_opens_on_the_run_that_it_showed(made):
     desk, tab = app.session_state.visit.desk, dict(parse_qsl(made["query"]))["tab"]
     assert list(desk.run.coefficients) == pytest.approx(made["coefficients"], rel=1e-10)
     assert desk.warnings == [] and desk.view.tab == ("coefficients" if tab in ("replay", "race") else tab)
-    assert [run.settings.method for run in desk.pinned] == (list(METHODS) if tab == "race" else [])
+    assert [run.settings.method for run in desk.pinned.values()] == (list(METHODS) if tab == "race" else [])

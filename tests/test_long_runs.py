@@ -11,7 +11,7 @@ from regression.page import limits
 from regression.runs import loop_path
 from regression.runs.settings import Settings
 from regression.theory.rules import momentum
-from tests.page import everything, open_page
+from tests.page import everything, open_page, run
 
 CARS = rg.example("mtcars")
 FIT = rg.lm("mpg ~ wt", CARS)
@@ -71,8 +71,18 @@ def test_an_action_has_one_allowance_and_a_pin_that_is_cut_says_so(monkeypatch):
         return stretches(problem, settings, start)
 
     monkeypatch.setattr(loop_path, "stretches", counted)
-    monkeypatch.setattr(limits, "SIDE_STEPS", 3000)
+    monkeypatch.setattr(limits, "ALLOWANCE", 9000 + 3000)
     app = open_page("method=adam&lr=0.001&iterations=9000&pins=lr:0.002~lr:0.003~lr:0.004~lr:0.005")
     assert app.session_state.visit.desk.run.steps == 9000
     assert 9000 < sum(taken) <= 9000 + 3000 + 400
     assert everything(app).count("cut short") == 4
+
+
+def test_pins_that_were_cut_short_are_still_the_pages_own_to_replace(monkeypatch):
+    monkeypatch.setattr(limits, "ALLOWANCE", 3000)
+    app = open_page("tab=race")
+    assert everything(app).count("cut short") >= 2
+    run(app.button(key="unpin 0").click())
+    assert len(app.session_state.visit.desk.pinned) == 3 and "cut short" in everything(app)
+    run(app.button(key="pin every").click())
+    assert len(app.session_state.visit.desk.pinned) == 4 and not app.error

@@ -3,7 +3,7 @@
 Every change of lesson goes through `Desk.open`, whole or not at all.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -26,6 +26,7 @@ from regression.runs.problem import build_problem
 from regression.runs.remedy import Remedy, better_ridge, opening, opening_note, remedy, with_batches
 from regression.runs.run import Run, run_descent
 from regression.runs.settings import Settings
+from regression.share.allowed import MAX_BATCH, most_iterations
 from regression.share.lessons import MOST_PINS, OWN, Lesson, View, first_lesson
 from regression.share.scenes import parts_shown, scene_of
 from regression.tables.examples import EXAMPLES, example
@@ -46,8 +47,7 @@ class Desk:
         self.addresses: dict[str, Any] = {}  # what the tab keeps for each address that was opened in it
         self.typed: dict[str, str] = {}  # an answer to check, or a question to share
         self.storage_full = False
-        self.pin_places: dict[Settings, int] = {}
-        self.cut_pins: set[Settings] = set()  # those that the allowance cut short
+        self._places: dict[Settings, int] = {}  # of the pins
         self.method_pins: tuple[Settings, ...] = ()  # what "Pin every method" last pinned
         self.close_table()
 
@@ -101,7 +101,7 @@ class Desk:
 
     @property
     def remedy(self) -> Remedy | None:
-        most = limits.most_iterations(self.fit, self.run.settings)
+        most = most_iterations(self.fit, self.run.settings)
         return self.remember("remedy", self.run.settings, lambda: remedy(self.run, most))
 
     @property
@@ -122,34 +122,38 @@ class Desk:
         self.change_lesson(settings=offer.settings, automatic=False)
 
     @property
-    def pinned(self) -> tuple[Run, ...]:
-        return self.remember("pins", self.lesson.pins, lambda: tuple(self.run_pins()))
+    def pinned(self) -> dict[Settings, Run]:
+        """The run of each pin. One that cannot run here is passed over."""
+        return self.remember("pins", self.lesson.pins, self.run_pins)
 
-    def run_pins(self) -> Iterator[Run]:
-        """Each pin's run. They share the action's allowance, and one that cannot run here is passed over."""
-        known = {run.settings: run for run in (self.run, *self._memo.get("pins", (None, ()))[1])}
-        for place, pin in enumerate(self.lesson.pins):
+    def pins_run_so_far(self) -> dict[Settings, Run]:
+        return self._memo["pins"][1] if "pins" in self._memo else {}
+
+    def run_pins(self) -> dict[Settings, Run]:
+        """Run the pins that are new. They share what is left of the action's allowance."""
+        pins, runs = self.lesson.pins, {}
+        known = self.pins_run_so_far() | {self.run.settings: self.run}
+        for done, pin in enumerate(pins):
             with suppress(InputError):
-                settings = workable(self.fit, pin)[0]
-                if settings in known:
-                    yield known[settings]
-                    continue
-                steps = allowance.granted(self.fit, settings, share=1 / (len(self.lesson.pins) - place))
-                if steps < settings.iterations:
-                    settings = replace(settings, iterations=steps)
-                    self.cut_pins.add(settings)
-                limits.claim(self, self.memory() + limits.running_memory(self.fit, settings))
-                yield run_descent(self.fit, settings)
+                runs[pin] = known.get(pin) or self.run_pin(pin, share=1 / (len(pins) - done))
+        return runs
 
-    def placed_pins(self) -> tuple[tuple[int, Run], ...]:
-        """Each pin with its place, which sets its color. It keeps that place until it is taken off."""
-        runs = {run.settings: run for run in self.pinned}
-        places = {settings: place for settings, place in self.pin_places.items() if settings in runs}
-        for settings in runs:
-            if settings not in places:
-                places[settings] = min(set(range(MOST_PINS)) - set(places.values()))
-        self.pin_places = places
-        return tuple((places[settings], run) for settings, run in runs.items())
+    def run_pin(self, pin: Settings, share: float) -> Run:
+        settings = within_limits(self.fit, pin)[0]
+        if settings.learning_rate is None:
+            settings = opening(self.fit, settings)
+        settings = replace(settings, iterations=allowance.granted(self.fit, settings, share))
+        limits.claim(self, self.memory() + limits.running_memory(self.fit, settings))
+        return run_descent(self.fit, settings)
+
+    def pin_places(self) -> dict[Settings, int]:
+        """Each pin's place, which sets its color. It keeps that place until it is taken off."""
+        places = {pin: place for pin, place in self._places.items() if pin in self.pinned}
+        for pin in self.pinned:
+            if pin not in places:
+                places[pin] = min(set(range(MOST_PINS)) - set(places.values()))
+        self._places = places
+        return places
 
     def pin_every_method(self) -> None:
         """Pin one run of each method, at settings that suit it. The visitor's own pins are never replaced."""
@@ -161,7 +165,7 @@ class Desk:
         pins = []
         for method in METHODS:
             settings = replace(self.run.settings.without_stop_rules(), method=method)
-            most = min(limits.most_iterations(self.fit, settings), limits.MAX_PINNED_STEPS)
+            most = most_iterations(self.fit, settings)
             pins.append(good_settings(self.fit, replace(settings, iterations=min(settings.iterations, most))))
         self.open(replace(self.lesson, pins=tuple(pins)).with_view(log=True))
         self.method_pins = self.lesson.pins
@@ -235,15 +239,19 @@ class Desk:
         if fit is None and (own or lesson.model != self.lesson.model):
             fit = self.fitted(lesson, own or self.own)
         fit = fit or self.fit
-        settings, note = workable(fit, lesson.settings)
+        settings, notes = within_limits(fit, lesson.settings)
         if fit is not self.fit or settings != run.settings:
+            allowance.spend(fit, settings)
+            if settings.learning_rate is None:
+                asked, settings = settings, opening(fit, settings)
+                notes.append(opening_note(fit, asked, settings))
             limits.claim(self, self.memory() + limits.running_memory(fit, settings))
             with show.progress("Running the loop") as progress:
                 run = run_descent(fit, settings, progress)
         if fit is not self.fit:
             self._memo = {}
         if run is not self.run:
-            self.note, self.warnings, self.refused = note, [], None
+            self.note, self.warnings, self.refused = " ".join(notes), [], None
         self.lesson, self.run, self.request = replace(lesson, settings=settings), run, ""
         if own and own is not self.own:
             self.take_table(own)
@@ -288,7 +296,7 @@ class Desk:
 
     def memory(self) -> int:
         """The bytes that this visitor holds now."""
-        runs = (self.run, *self._memo.get("pins", (None, ()))[1])
+        runs = (self.run, *self.pins_run_so_far().values())
         size = sum(limits.running_memory(self.fit, run.settings) for run in runs)
         size += self.remember(
             "memory", None, lambda: limits.fitting_memory(self.fit.design.model, self.table)
@@ -297,20 +305,17 @@ class Desk:
         return size + (self.own.size if self.own else 0)
 
 
-def workable(fit: Fit, settings: Settings) -> tuple[Settings, str]:
-    """The settings as they can run on this model, and a note on whatever had to be chosen or changed."""
+def within_limits(fit: Fit, settings: Settings) -> tuple[Settings, list[str]]:
+    """The settings as the page can run them on this model, and a note on each that had to be changed."""
     notes = []
     if settings.start is not None and len(settings.start) != len(fit.names):
         given, needed = plural(len(settings.start), "number"), plural(len(fit.names), "term")
         notes.append(f"The start had {given} for {needed}, so it is zero now.")
         settings = replace(settings, start=None)
-    if settings.batch_size > limits.MAX_BATCH:
-        notes.append(f"The batch size is limited to {limits.MAX_BATCH:,}.")
-        settings = replace(settings, batch_size=limits.MAX_BATCH)
-    if settings.iterations > (most := limits.most_iterations(fit, settings)):
+    if settings.batch_size > MAX_BATCH:
+        notes.append(f"The batch size is limited to {MAX_BATCH:,}.")
+        settings = replace(settings, batch_size=MAX_BATCH)
+    if settings.iterations > (most := most_iterations(fit, settings)):
         notes.append(f"This method runs step by step, so it is limited to {most:,} iterations here.")
         settings = replace(settings, iterations=most)
-    if settings.learning_rate is None:
-        asked, settings = settings, opening(fit, settings)
-        notes.append(opening_note(fit, asked, settings))
-    return settings, " ".join(notes)
+    return settings, notes

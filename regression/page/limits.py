@@ -16,8 +16,6 @@ from regression.formula.terms import Model
 from regression.formula.values import width
 from regression.runs.loop_path import steps_stored
 from regression.runs.settings import Settings
-from regression.share.allowed import MAX_BATCH as MAX_BATCH
-from regression.share.allowed import most_iterations as most_iterations
 
 MB = 2**20
 UPLOAD_MB = st.get_option("server.maxUploadSize")  # the other sizes follow from this one setting
@@ -30,8 +28,7 @@ HOW_TO_RAISE = (
 )
 BUSY = "The server is busy with other large uploads. Try again soon, or use a smaller file."
 SMALL_FILE = MB  # up to this size, a file can be edited, and the browser tab keeps it
-SIDE_STEPS = 35_000  # the looping steps that one action may spend beside the run itself
-MAX_PINNED_STEPS = 20_000  # when every method is pinned at once
+ALLOWANCE = 110_000  # looping steps for one action: a little over the longest run
 
 _claims: WeakKeyDictionary[object, int] = WeakKeyDictionary()
 _lock = threading.Lock()

@@ -9,13 +9,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from regression.errors import InputError, checked_number
-from regression.page import limits, pickers, reading, show
+from regression.page import pickers, reading, show
 from regression.page.desk import Desk
 from regression.page.typed import decimal_mark, format_number, number_box, read_point
 from regression.page.widgets import button, control, refusal
 from regression.runs.methods import METHODS
 from regression.runs.settings import MAX_ITERATIONS, RANGES
 from regression.runs.verdict import overfitting
+from regression.share.allowed import most_iterations
 from regression.share.lessons import OWN, first_lesson
 from regression.tables.examples import EXAMPLES
 from regression.theory.cost import COSTS
@@ -111,7 +112,7 @@ def method(desk: Desk) -> None:
     settings, titles = desk.lesson.settings, {name: each.title for name, each in METHODS.items()}
     control(st.selectbox, "Method", settings.method, change, titles)
     if not settings.algorithm.closed_form:
-        st.caption(f"Runs step by step, up to {limits.most_iterations(desk.fit, settings):,} steps.")
+        st.caption(f"Runs step by step, up to {most_iterations(desk.fit, settings):,} steps.")
     if "momentum" in settings.algorithm.options:
         typed(desk, "Momentum μ", "momentum")
     if settings.algorithm.in_batches:

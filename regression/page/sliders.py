@@ -5,11 +5,12 @@ from functools import lru_cache
 
 import streamlit as st
 
-from regression.page import limits, show
+from regression.page import show
 from regression.page.desk import Desk
 from regression.page.sidebar import setting, typed
 from regression.page.widgets import refusal, renew
 from regression.runs.settings import SCALINGS
+from regression.share.allowed import most_iterations
 from regression.teaching.compare import critical_rate
 from regression.words import number, plural, round_down
 
@@ -60,7 +61,7 @@ def rate_stops(desk: Desk) -> dict[float, str]:
 
 def iteration_stops(desk: Desk) -> dict[int, str]:
     settings = desk.lesson.settings
-    most = limits.most_iterations(desk.fit, settings)
+    most = most_iterations(desk.fit, settings)
     stops = {*round_numbers(1, min(most, 10_000)), *round_numbers(1, most, (1, 2, 5))}
     stops |= {most, settings.iterations}
     return {steps: f"{steps:,}" for steps in sorted(set(map(int, stops)))}

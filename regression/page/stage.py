@@ -20,6 +20,7 @@ from regression.page.desk import Desk
 from regression.page.widgets import button, queue, refusal
 from regression.runs.outcome import Outcome
 from regression.runs.run import Run, run_descent
+from regression.runs.settings import Settings
 from regression.share.lessons import MOST_PINS
 from regression.share.scenes import PARTS
 from regression.teaching.compare import differences
@@ -30,7 +31,8 @@ def staged(desk: Desk) -> Stage:
     """Gather what the stage draws, leaving out whatever the lesson hides."""
     lesson, line = desk.lesson, desk.lesson.line
     truth = (line.intercept, line.slope) if lesson.data == "generated" and desk.fit.response == "y" else None
-    run, pins, without = desk.run, desk.placed_pins(), PARTS - desk.parts
+    run, without = desk.run, PARTS - desk.parts
+    pins = tuple((place, desk.pinned[pin]) for pin, place in desk.pin_places().items())
     if lesson.view.hidden_run:
         unmoved = replace(run.settings, iterations=0)
         run = desk.remember("step 0", unmoved, lambda: run_descent(desk.fit, unmoved))
@@ -171,21 +173,23 @@ def pin_button(desk: Desk) -> None:
 
 def pinned(desk: Desk) -> None:
     """The key to the pinned runs. A click on one takes it off."""
-    if not (pins := desk.placed_pins()):
+    if not desk.pinned:
         return
     with st.container(horizontal=True, gap="xsmall", key="pins"):
-        for place, run in pins:
-            text = f'**:color[{PIN_DASHES[place]}]{{foreground="{PINS[place]}"}}** '
-            text += differences(run.settings, desk.run.settings)
-            if run.settings in desk.cut_pins:
-                text += " (cut short to save time)"
-            if not desk.view.hidden:
-                text += f": **{result(run)}**"
-            others = tuple(other.settings for _, other in pins if other is not run)
+        for pin, place in desk.pin_places().items():
+            others = tuple(other for other in desk.pinned if other != pin)
             unpin = partial(desk.change_lesson, pins=others)
-            button(
-                text, f"unpin {place}", unpin, icon=":material/close:", icon_position="right", type="tertiary"
-            )
+            text = f'**:color[{PIN_DASHES[place]}]{{foreground="{PINS[place]}"}}** {about_pin(desk, pin)}'
+            look = {"icon": ":material/close:", "icon_position": "right", "type": "tertiary"}
+            button(text, f"unpin {place}", unpin, **look)
+
+
+def about_pin(desk: Desk, pin: Settings) -> str:
+    run = desk.pinned[pin]
+    text = differences(run.settings, desk.run.settings)
+    if run.settings.iterations < pin.iterations:
+        text += " (cut short to save time)"
+    return text if desk.view.hidden else f"{text}: **{result(run)}**"
 
 
 def result(run: Run) -> str:

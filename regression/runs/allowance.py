@@ -1,6 +1,7 @@
-"""One allowance of looping steps for all that an action runs on the side: pins, remedies and trials.
+"""One allowance of looping steps for all that a visitor's action runs.
 
-The page renews it for each action. In a program there is no limit.
+The run itself is paid for first, and keeps its length. Pins, remedies and trials share what is left.
+The page renews the allowance for each action. In a program there is no limit.
 """
 
 import math
@@ -26,6 +27,10 @@ def step_cost(fit: Fit, settings: Settings) -> float:
         return 0.03
     rows = settings.rows_per_batch(fit.n) if settings.algorithm.in_batches else 0
     return 1 + rows / 250
+
+
+def spend(fit: Fit, settings: Settings) -> None:
+    _left.set(_left.get() - settings.iterations * step_cost(fit, settings))
 
 
 def granted(fit: Fit, settings: Settings, share: float = 1.0) -> int:

@@ -251,7 +251,8 @@ def worth_storing(problem: Problem, settings: Settings, first: int, stretch: Arr
     if stride <= 1:
         return np.arange(1, len(stretch))
     steps = first + np.arange(len(stretch))
-    keep = (steps % stride == 0) | (steps == settings.iterations // 2) | np.isin(steps, ladder())
+    keep = (steps % stride == 0) | (steps == settings.iterations // 2)
+    keep[ladder()[(first <= ladder()) & (ladder() <= steps[-1])] - first] = True
     keep[[-1, problem.loss(stretch).argmax()]] = True
     if problem.test:
         keep[problem.test_mse(stretch).argmin()] = True
