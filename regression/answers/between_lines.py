@@ -10,7 +10,15 @@ import numpy as np
 from scipy.optimize import leastsq
 
 from regression.answers.changes import Change, Changes, adopted, other_costs, other_rate
-from regression.answers.matches import SINGLE_EPS, Match, about_costs, coarsest, misses, precisions, rounding
+from regression.answers.matches import (
+    SINGLE_EPS,
+    Match,
+    about_costs,
+    coarsest,
+    mismatches,
+    precisions,
+    rounding,
+)
 from regression.answers.programs import MOMENTUM_RARITY, Program
 from regression.answers.slips import DIVIDED_TWICE, scaled_rows
 from regression.answers.trace import Numbers, Trace
@@ -77,7 +85,7 @@ def wrong_lines(program: Program, trace: Trace, steps: np.ndarray, eps: float) -
         gaps = np.maximum(steps - np.roll(steps, lag), 0)
         slack = 1.1 * room + rounding(program, thetas, gaps, eps)
         follows_none = np.isposinf(room).all(axis=1) & np.isfinite(thetas).all(axis=1)
-        wrong |= misses(trace.points, thetas, slack, eps).any(axis=1) & ~follows_none
+        wrong |= mismatches(trace.points, thetas, slack, eps).any(axis=1) & ~follows_none
     return wrong
 
 

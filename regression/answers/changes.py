@@ -86,7 +86,7 @@ def as_plain_descent(run: Run) -> Changes:
     return (Change("other-method", what, "Use the method that is set.", 3, {"method": "batch"}),)
 
 
-def other_orders(run: Run) -> Iterator[Change]:
+def file_order(run: Run) -> Iterator[Change]:
     if run.settings.algorithm.in_batches and run.settings.shuffle:
         yield Change("file-order", "You take the rows in file order.", "", 1, {"shuffle": False})
 

@@ -11,7 +11,7 @@ from regression.answers.changes import Change, is_right, multiple, slip
 from regression.answers.findings import Comparison
 from regression.answers.from_start import views_at
 from regression.answers.judge import Judge
-from regression.answers.matches import UNLIKELY, Match, coarsest, misses, share
+from regression.answers.matches import UNLIKELY, Match, coarsest, lucky_fit, mismatches
 from regression.answers.programs import Program, true_gradient
 from regression.answers.slips import BROADCAST, FIXES
 from regression.answers.trace import Numbers, Trace
@@ -45,15 +45,15 @@ class Difference:
         if np.isclose(self.trace.shown.values, self.true, rtol=1e-5, atol=0)[self.missed].all():
             return False
         before = self.trace.shown[: self.line][self.steps[: self.line] > 0]
-        return bool(share(2 * before.margins, before.values).min(initial=1) < 2e-5)
+        return bool(lucky_fit(2 * before.margins, before.values).min(initial=1) < 2e-5)
 
     def as_a_multiple(self, n: int) -> Change | None:
         """The slip, if a cost or a gradient is a familiar multiple of the true one."""
         shown, sizes = self.trace.shown, np.array([1, 2, 4, n, 2 * n, n / 2])
-        if share(2 * shown.margins, shown.values).min() > UNLIKELY:
+        if lucky_fit(2 * shown.margins, shown.values).min() > UNLIKELY:
             return None
         for ratio in (*sizes[1:], *(1 / sizes), *-sizes, *(-1 / sizes)):
-            if not misses(shown, ratio * self.true, 1e-6 * np.abs(ratio * self.true)).any():
+            if not mismatches(shown, ratio * self.true, 1e-6 * np.abs(ratio * self.true)).any():
                 size = f"is {multiple(abs(ratio), n)}"
                 if ratio > 0:
                     return slip("multiple", f"a sum that {size}", FIXES["multiple"])
@@ -75,13 +75,13 @@ def first_difference(judge: Judge, program: Program) -> Difference | None:
     """Where the trace first differs from what a correct program prints. None if they cannot be compared."""
     options = []
     numberings = judge.numberings(program.last_step, ())
-    for (order, trace), (counting, steps) in product(judge.layouts, numberings):
+    for (order, trace), (counting, steps) in product(judge.orderings, numberings):
         if not is_right(order + counting) or steps.max() > program.reach:
             continue
         eps = coarsest(trace.shown)
         for view, true, slack in views_at(program, trace, steps, eps):
             if is_right(view):
-                options.append(Difference(trace, steps, true, misses(trace.shown, true, slack, eps)))
+                options.append(Difference(trace, steps, true, mismatches(trace.shown, true, slack, eps)))
     if len(judge.trace) == 1:
         return min(options, key=lambda option: option.missed.sum(), default=None)
     return max(options, key=lambda option: option.line, default=None)
@@ -122,11 +122,11 @@ def is_at_start(judge: Judge) -> bool:
 def stands_still(judge: Judge) -> bool:
     """Whether the lines all show one point, from which a true step would have moved them for all to see."""
     points = judge.trace.points
-    if len(judge.trace) < 3 or not judge.plain_layouts or not points.given.any(axis=1).all():
+    if len(judge.trace) < 3 or not judge.usual_orderings or not points.given.any(axis=1).all():
         return False
     if judge.trace.steps[0] > 1 or (points.values != points.values[0]).any() or any(judge.at_optimum()):
         return False
-    first = judge.plain_layouts[0][1].points[0]
+    first = judge.usual_orderings[0][1].points[0]
     move = judge.as_set.rate * judge.as_set.gradient(first.values)
     return bool((np.abs(move) > 100 * first.margins + 1e-5 * np.abs(first.values).max()).any())
 

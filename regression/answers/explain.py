@@ -137,7 +137,7 @@ def in_words(judge: Judge, match: Match) -> list[Finding]:
 
     as_set = not any(change.settings or change.cause == "row-by-row" for change in changes)
     opening = "Right" if as_set else "Correct, but not the one set"
-    after = [notes.standing(run, match), same_digits(judge.twins(match))]
+    after = [notes.how_far_along(run, match), same_digits(judge.twins(match))]
     findings = findings_of(changes, f"{opening}: {what_it_is(match)}.", " ".join(filter(None, after)))
     if as_set and run.steps > 1 and any(SCALED not in each.changes for each in judge.at_optimum()):
         findings += findings_of((OPTIMUM,))

@@ -14,13 +14,13 @@ from regression.answers.matches import (
     coarsest,
     cost_readings,
     cost_slack,
-    misses,
+    lucky_fit,
+    mismatches,
     precisions,
     rounding,
-    share,
 )
 from regression.answers.programs import Program
-from regression.answers.readings import Layout, Numbering
+from regression.answers.readings import Numbering, Ordering
 from regression.answers.trace import Trace
 from regression.arrays import Array
 
@@ -69,32 +69,36 @@ def views_at(
     return views(program, trace, thetas, rounding(program, thetas, steps, eps), eps)
 
 
-def near_misses(program: Program, layouts: list[Layout], steps: np.ndarray) -> Iterator[tuple[Layout, int]]:
-    """The layouts and numberings worth a full comparison, going roughly by an early line and the last."""
-    trace = layouts[0][1]
+def worth_comparing(
+    program: Program, orderings: list[Ordering], steps: np.ndarray
+) -> Iterator[tuple[Ordering, int]]:
+    """The orderings and numberings worth a full comparison, going roughly by an early line and the last."""
+    trace = orderings[0][1]
     lines = np.flatnonzero(trace.shown.given.any(axis=1))
     lines = np.unique([lines[:2][-1], lines[-1]])
     thetas = program.at(steps[:, lines].ravel())
     slack = 1e-3 * np.abs(thetas).max(axis=1, keepdims=True) * np.ones_like(thetas)
     printed = list(views(program, trace, thetas, slack, 1e-4))
-    for layout in layouts:
-        shown, found = layout[1].shown[np.tile(lines, len(steps))], set()
+    for ordering in orderings:
+        shown, found = ordering[1].shown[np.tile(lines, len(steps))], set()
         for _, true, room in printed:
-            missed = misses(shown, true, room, SINGLE_EPS).reshape(len(steps), -1)
+            missed = mismatches(shown, true, room, SINGLE_EPS).reshape(len(steps), -1)
             if len(near := np.flatnonzero(~missed.any(axis=1))):
                 gaps = np.abs(shown.values - true).reshape(len(steps), -1).max(axis=1)
                 found |= {*near[:12], *near[np.argsort(gaps[near])[:3]]}  # the likeliest and the nearest
-        yield from ((layout, i) for i in sorted(found))
+        yield from ((ordering, i) for i in sorted(found))
 
 
 def matches(
-    program: Program, as_set: Program, layouts: list[Layout], numberings: list[Numbering]
+    program: Program, as_set: Program, orderings: list[Ordering], numberings: list[Numbering]
 ) -> Iterator[Match]:
     """Every way in which the program prints the whole trace."""
     numberings = [numbering for numbering in numberings if numbering[1].max() <= program.reach]
-    if not numberings or not layouts:
+    if not numberings or not orderings:
         return
-    for (order, trace), i in near_misses(program, layouts, np.array([steps for _, steps in numberings])):
+    for (order, trace), i in worth_comparing(
+        program, orderings, np.array([steps for _, steps in numberings])
+    ):
         counting, steps = numberings[i]
         yield from matches_at(program, as_set, trace, steps, counting, order)
 
@@ -107,7 +111,7 @@ def matches_at(
         if precision and OPTIMUM in program.changes:
             continue
         for view, true, slack in views_at(program, trace, steps, eps):
-            if misses(trace.shown, true, slack, eps).any():
+            if mismatches(trace.shown, true, slack, eps).any():
                 continue
             costs = () if trace.only_costs else costs_beside(program, trace, steps)
             changes = (*counting, *program.changes, *view, *order, *precision, *costs)
@@ -135,12 +139,12 @@ def luck(match: Match, as_set: Program, printed: Array, room: Array) -> float:
     is_as_set = on_time and not program.changes
     if is_as_set and match.right:  # the run as set needs few digits, but more than "1 2"
         is_exact = np.allclose(shown.values, printed, atol=1e-4)
-        return 0.0 if is_exact else float(share(width, printed).min() / 10)
+        return 0.0 if is_exact else float(lucky_fit(width, printed).min() / 10)
     how_rare = rarity(tuple(change for change in match.changes if change is not SINGLE and not change.costs))
     if match.steps.max() <= 1:  # few programs differ so early
         how_rare = min(how_rare, 5)
     if OPTIMUM in program.changes or is_as_set or not match.steps.any():
-        return how_rare * float(share(width, printed).min())
+        return how_rare * float(lucky_fit(width, printed).min())
     return how_rare * beyond_any_descent(match, as_set, printed, width)
 
 
@@ -158,12 +162,12 @@ def beyond_any_descent(match: Match, as_set: Program, printed: Array, width: Arr
         landmarks.append(problem.coordinates.from_data(as_set.problem.coordinates.to_data(as_set.at(steps))))
     if trace.only_costs:
         gaps = np.min([np.abs(problem.loss(each) / problem.loss(thetas) - 1) for each in landmarks], axis=0)
-        return float(np.prod(np.unique(share(width, printed * gaps[:, None]))[:2]))
+        return float(np.prod(np.unique(lucky_fit(width, printed * gaps[:, None]))[:2]))
     if SCALED not in match.changes:
         width = width @ np.abs(problem.coordinates.from_data(np.eye(len(optimum))))
-    chances = [share(width, thetas - each) for each in landmarks]
+    chances = [lucky_fit(width, thetas - each) for each in landmarks]
     to_optimum, to_start = (np.abs((thetas - each) @ problem.directions) for each in (optimum, program.start))
     is_flat = problem.curvatures < problem.curvatures[0] / 10
     halfway = np.where(is_flat, np.minimum(to_start, to_optimum), to_optimum)
-    chances.append(share(width @ np.abs(problem.directions), halfway))
+    chances.append(lucky_fit(width @ np.abs(problem.directions), halfway))
     return float(np.max(chances, axis=0).min())

@@ -15,7 +15,7 @@ from regression.answers.changes import Change, Changes, combinations, rarity
 from regression.answers.from_start import OPTIMUM, SCALED
 from regression.answers.matches import SINGLE, Match
 from regression.answers.programs import Program, correct_program
-from regression.answers.readings import ROUND_STEPS, Layout, Numbering, layouts, numberings
+from regression.answers.readings import ROUND_STEPS, Numbering, Ordering, numberings, orderings
 from regression.answers.slips import pass_over_rows, slips
 from regression.answers.trace import Trace
 from regression.errors import InputError
@@ -44,7 +44,7 @@ class Judge:
 
     def __post_init__(self) -> None:
         self.as_set = correct_program(self.run)
-        self.layouts = list(layouts(self.trace, len(self.run.fit.names)))
+        self.orderings = list(orderings(self.trace, len(self.run.fit.names)))
         self.numberings = cache(partial(numberings, self.trace))
 
     @property
@@ -54,10 +54,12 @@ class Judge:
         best = next((match for match in ranked if match.convincing), None)
         if not best:
             return None
-        rivals = [match for match in ranked[: ranked.index(best)] if match.right != best.right]
+        dissent = [match for match in ranked[: ranked.index(best)] if match.right != best.right]
         if SINGLE in best.changes:  # a long float32 run is often a step ahead or behind
-            rivals = [match for match in rivals if all(each.cause != "off-by-one" for each in match.changes)]
-        return None if rivals else best
+            dissent = [
+                match for match in dissent if all(each.cause != "off-by-one" for each in match.changes)
+            ]
+        return None if dissent else best
 
     def beaten(self, how_rare: float) -> bool:
         """Whether a convincing match has been found that is no rarer than this."""
@@ -95,7 +97,7 @@ class Judge:
         elif program.right:
             others = tuple(ROUND_STEPS)
         counts = self.numberings(program.last_step, others)
-        return list(from_start.matches(program, self.as_set, self.layouts, counts))
+        return list(from_start.matches(program, self.as_set, self.orderings, counts))
 
     def at_optimum(self) -> Iterator[Match]:
         """The matches in which the trace is the exact answer, in the data's units or scaled ones."""
@@ -107,7 +109,7 @@ class Judge:
                 answers.append(program.problem.coordinates.from_data(self.run.fit.beta))
             for answer in answers:
                 there = replace(program.standing_at(answer), changes=(*program.changes, OPTIMUM))
-                found = from_start.matches(there, self.as_set, self.layouts, ends)
+                found = from_start.matches(there, self.as_set, self.orderings, ends)
                 yield from (match for match in found if SCALED in match.changes or not program.changes)
 
     def try_from_start(self, start_known: bool) -> None:
@@ -126,14 +128,14 @@ class Judge:
         wrong = [each for program in near for each in slips(program, [program.start])]
         if run.steps:
             wrong += [each for program in near for each in by_rows(program)]
-            kinds += [other.round_rates(run), list(other.other_orders(run))]
+            kinds += [other.round_rates(run), list(other.file_order(run))]
         right = self.under(changes for changes in combinations(*kinds)[1:] if rarity(changes) <= 400)
         yield from heapq.merge(right, sorted(wrong, key=RARITY), key=RARITY)
 
     def follows(self, program: Program) -> Iterator[Match]:
         """Every way in which the program, at some rate, leads from each line of the trace to the next."""
         for counting, steps in self.spacings[: 3 if program.right else 1]:
-            for order, trace in self.plain_layouts:
+            for order, trace in self.usual_orderings:
                 yield from between_lines.matches(self.run, program, (*counting, *order), trace, steps)
 
     @cached_property
@@ -146,8 +148,8 @@ class Judge:
         return list(distinct.values())
 
     @property
-    def plain_layouts(self) -> list[Layout]:
-        return [layout for layout in self.layouts if rarity(layout[0]) <= 5]
+    def usual_orderings(self) -> list[Ordering]:
+        return [ordering for ordering in self.orderings if rarity(ordering[0]) <= 5]
 
     @property
     def has_lines_to_compare(self) -> bool:
@@ -187,7 +189,7 @@ class Judge:
     def earlier_points(self) -> list[np.ndarray]:
         """Guesses at where the loop began, had it moved evenly. A stale gradient would be taken there."""
         steps = self.spacings[0][1]
-        points = [trace.points.values for _, trace in self.plain_layouts[:2]]
+        points = [trace.points.values for _, trace in self.usual_orderings[:2]]
         moves = [(values[0], (values[1] - values[0]) / max(steps[1] - steps[0], 1)) for values in points]
         return [first - move * (steps[0] + back) for first, move in moves for back in (0, 1, -1)]
 

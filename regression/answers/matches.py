@@ -26,7 +26,7 @@ class Match:
 
     program: Program
     changes: Changes  # the program's, and how the trace had to be read
-    trace: Trace  # laid out in the model's order
+    trace: Trace  # in the model's order
     steps: np.ndarray
     luck: float  # the chance of such a fit, had the student done something else
     from_start: bool  # False if the lines were only compared with each other
@@ -61,7 +61,7 @@ def coarsest(numbers: Numbers) -> float:
     return max(eps for _, eps in precisions(numbers))
 
 
-def misses(numbers: Numbers, true: Array, slack: Array, eps: float = EPS) -> np.ndarray:
+def mismatches(numbers: Numbers, true: Array, slack: Array, eps: float = EPS) -> np.ndarray:
     """Which of the printed numbers are not the true ones. nan and inf fit a value near overflow."""
     fits = np.isfinite(true + slack) & (np.abs(numbers.values - true) <= numbers.margins + slack)
     huge = ~(np.abs(true) < (1e290 if eps == EPS else 1e30))
@@ -85,7 +85,7 @@ def rounding(program: Program, thetas: Array, steps: np.ndarray, eps: float) -> 
     return eps * (6 + growth) * through_predictions
 
 
-def share(widths: Array, distances: Array) -> Array:
+def lucky_fit(widths: Array, distances: Array) -> Array:
     """For each line, the chance that numbers spread over these distances fall in windows so wide."""
     return np.prod(np.fmin(widths / np.abs(distances), 1.0), axis=-1)
 
@@ -125,7 +125,7 @@ def missed_costs(
             continue
         for change, true in cost_readings(program, thetas, wrong):
             room = cost_slack(program, thetas, slack, eps, true)
-            yield change, judged & misses(costs, true, room, eps)
+            yield change, judged & mismatches(costs, true, room, eps)
 
 
 def about_costs(program: Program, trace: Trace, points: list[tuple[Array, Array]], eps: float) -> Changes:

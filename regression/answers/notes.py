@@ -26,7 +26,7 @@ NEXT_STEPS = (
 NEXT_GRADIENT = "Next, paste one gradient, with the point it was taken at."
 
 
-def standing(run: Run, match: Match) -> str:
+def how_far_along(run: Run, match: Match) -> str:
     """How near the exact answer some correct final coefficients are."""
     if len(match.trace) > 1 or match.trace.only_costs or not match.steps.any() or match.program.row_by_row:
         return ""

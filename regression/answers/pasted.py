@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regression.answers.labels import INTERCEPT, RIVAL, Label, kind_of, positions
-from regression.answers.printed import Item, Line, Number, read_lines
+from regression.answers.printed import Item, Number, TextLine, read_lines
 from regression.answers.trace import FINAL, Numbers, Trace
 from regression.errors import InputError
 from regression.words import listed, plural
@@ -117,7 +117,7 @@ def as_trace(records: list[Record], width: int, of_gradient: bool) -> Trace:
     return Trace(steps, table[:, :-1], table[:, -1], labeled, of_gradient)
 
 
-def find_entries(lines: list[Line], p: int) -> list[Entry]:
+def find_entries(lines: list[TextLine], p: int) -> list[Entry]:
     """Everything that was printed, in order."""
     fields: list[tuple[Entry, list[Item]]] = []  # an entry with no numbers yet, and what follows its label
     heading: Label = ()
@@ -137,7 +137,7 @@ def find_entries(lines: list[Line], p: int) -> list[Entry]:
     return [part for entry, items in fields for part in split(entry, items, p)]
 
 
-def ends_in_spare_number(line: Line, p: int) -> bool:
+def ends_in_spare_number(line: TextLine, p: int) -> bool:
     """Whether a line names every coefficient and then has one more number, as in "w=2 b=5 0.3"."""
     named = [label for label, _ in line.fields if kind_of(label) == "coefficients"]
     if p < 2 or len(named) < p:
@@ -190,7 +190,7 @@ def split(entry: Entry, items: list[Item], p: int) -> list[Entry]:
     return [replace(entry, numbers=numbers)]
 
 
-def wanted(entries: list[Entry], lines: list[Line], p: int, of: str | None) -> list[Entry]:
+def wanted(entries: list[Entry], lines: list[TextLine], p: int, of: str | None) -> list[Entry]:
     """The entries to judge: the gradients, or else the coefficients and an entry for each cost."""
     gradients = [entry for entry in entries if entry.kind == "gradient"]
     only_gradients = all(entry.kind in ("gradient", "other") for entry in entries)
@@ -205,7 +205,7 @@ def wanted(entries: list[Entry], lines: list[Line], p: int, of: str | None) -> l
     return kept
 
 
-def guess_kinds(entries: list[Entry], lines: list[Line], p: int, of: str | None) -> Iterator[str]:
+def guess_kinds(entries: list[Entry], lines: list[TextLine], p: int, of: str | None) -> Iterator[str]:
     """The kind of each entry. Where its label does not say, the other entries and `of` decide."""
     has_cost = any(entry.kind == "cost" for entry in entries)
     sizes = {entry.key: len(entry.numbers) for entry in entries if entry.kind == "coefficients"}
@@ -242,7 +242,7 @@ def is_vector(entry: Entry, p: int) -> bool:
     return p > 1 and len(entry.numbers) == p and not entry.alone
 
 
-def group(entries: list[Entry], lines: list[Line]) -> list[Record]:
+def group(entries: list[Entry], lines: list[TextLine]) -> list[Record]:
     """Gather the entries into records. A new one starts at a new step, or when an entry repeats."""
     on_line: list[list[Entry]] = [[] for _ in lines]
     for entry in entries:

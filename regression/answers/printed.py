@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from regression.answers.labels import Label, role
+from regression.answers.labels import Label, meaning
 from regression.answers.trace import FINAL
 from regression.errors import InputError
 
@@ -69,7 +69,7 @@ class Item:
 
 
 @dataclass
-class Line:
+class TextLine:
     """A line of text. An array that wraps counts as being on one line."""
 
     step: float = math.nan
@@ -77,9 +77,9 @@ class Line:
     words: Label = ()  # all the names on it
 
 
-def read_lines(text: str, terms: tuple[str, ...]) -> list[Line]:
+def read_lines(text: str, terms: tuple[str, ...]) -> list[TextLine]:
     """The lines of the text that hold a step, a number or a name."""
-    lines, power = [Line()], 0
+    lines, power = [TextLine()], 0
     label: list[str] = []
     for token in TOKEN.finditer(tidy(text, terms) + "\n"):
         line = lines[-1]
@@ -92,7 +92,7 @@ def read_lines(text: str, terms: tuple[str, ...]) -> list[Line]:
             label, line.words = [*label[-200:], name], (*line.words[-200:], name)
         elif token[0] == "\n":
             line.step = step_in_words(line) if math.isnan(line.step) else line.step
-            lines.append(Line())
+            lines.append(TextLine())
             label = []
         elif NUMBER.search(token[0]):
             if label or not line.fields:
@@ -105,12 +105,12 @@ def read_lines(text: str, terms: tuple[str, ...]) -> list[Line]:
     return [line for line in lines if line.fields or line.words or not math.isnan(line.step)]
 
 
-def step_in_words(line: Line) -> float:
+def step_in_words(line: TextLine) -> float:
     """0 for "initial cost", FINAL for "theta found", and otherwise NaN."""
     words = " ".join(line.words)
     if AT_THE_END.search(words):
         return FINAL
-    is_message = not line.fields and not any(map(role, line.words))  # "Starting training..."
+    is_message = not line.fields and not any(map(meaning, line.words))  # "Starting training..."
     return 0 if INITIAL.search(words) and not is_message else math.nan
 
 
@@ -172,7 +172,7 @@ def with_column_names(text: str) -> str:
     lines = []
     for line in text.splitlines():
         cells = line.replace(",", " ").split()
-        known = [cell for cell in cells if role(cell.strip("()")) or re.fullmatch(STEP, cell, FLAGS)]
+        known = [cell for cell in cells if meaning(cell.strip("()")) or re.fullmatch(STEP, cell, FLAGS)]
         numeric = all(map(NUMBER.fullmatch, cells))
         only_names = not re.search("[:=]", line) and not any(map(NUMBER.match, cells))
         if only_names and len(known) >= max(2, len(cells) - 1):

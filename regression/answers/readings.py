@@ -9,7 +9,7 @@ from regression.answers.changes import Change, Changes, at_step, other_step, rar
 from regression.answers.slips import FIXES
 from regression.answers.trace import FINAL, Numbers, Trace
 
-type Layout = tuple[Changes, Trace]  # the trace with one coefficient for each term, in the model's order
+type Ordering = tuple[Changes, Trace]  # the trace with one coefficient for each term, in the model's order
 type Numbering = tuple[Changes, np.ndarray]  # the step of each line
 
 ROUND_STEPS = [10, 20, 50, 100, 200, 300, 400, 500, 1000, 1500, 2000, 3000, 5000, 10**4, 10**5, 10**6]
@@ -24,7 +24,7 @@ HALVES = slip("duplicate-intercept", "two intercepts that share its value", FIXE
 SPARSE = Change("correct", "", "", 2)  # unnumbered lines that are not simply the first steps
 
 
-def layouts(trace: Trace, p: int) -> Iterator[Layout]:
+def orderings(trace: Trace, p: int) -> Iterator[Ordering]:
     """Each way to take a line's numbers as one for each of p terms."""
     count = trace.points.values.shape[1]
     each = [[j] for j in range(count)]
