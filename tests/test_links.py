@@ -18,7 +18,7 @@ from regression.share.lessons import Lesson, View, first_lesson
 from regression.share.links import from_query, to_query
 from regression.share.parameters import PARAMETERS
 from regression.share.scenes import SCENES, lesson_of
-from regression.tables.examples import Line
+from regression.tables.examples import GeneratedLine
 from tests.page import open_page
 
 ROOT = Path(__file__).parent.parent
@@ -59,7 +59,7 @@ FULL = Lesson(
     data="generated",
     formula="y ~ x - 1",
     settings=FULL_SETTINGS,
-    line=Line(1, 2, 3, 4, 5, 6),
+    line=GeneratedLine(1, 2, 3, 4, 5, 6),
     holdout=0.25,
     pins=(Settings(0.1),),
     scene="Cliff",
@@ -69,7 +69,7 @@ FULL = Lesson(
 
 @pytest.mark.parametrize(
     ("full", "default"),
-    [(FULL, Lesson("", "")), (FULL_VIEW, View()), (FULL_SETTINGS, Settings()), (FULL.line, Line())],
+    [(FULL, Lesson("", "")), (FULL_VIEW, View()), (FULL_SETTINGS, Settings()), (FULL.line, GeneratedLine())],
 )
 def test_the_full_lesson_sets_every_field(full, default):
     """A new field fails here until FULL has a value for it. The next two tests then look after it."""
@@ -137,7 +137,7 @@ def test_a_version_1_link_keeps_its_meaning():
     assert (lesson, notes) == (Lesson("own", "y ~ x", EVERYTHING, view=View("rate", log=True, step=5)), [])
     assert list(lm("y ~ x", table).coefficients) == [-0.5, 1]
     line = parsed("v=1&data=generated&slope=1&intercept=2&noise=3&size=2&offset=5&span=6")[0].line
-    assert line == Line(1, 2, 3, 2, 5, 6)
+    assert line == GeneratedLine(1, 2, 3, 2, 5, 6)
     assert list(line.table().y) == pytest.approx(
         [7 + 3 * 1.764052346, 13 + 3 * 0.400157208]
     )  # RandomState(0)

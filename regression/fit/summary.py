@@ -40,7 +40,7 @@ def format_summary(fit: Statistics) -> str:
         decimals = max(0, round(5 - math.log10(np.abs(quantiles).max() or 1)))
         cells = ["Min", "1Q", "Median", "3Q", "Max", *r_format(quantiles, 4, decimals)]
         cells = [cell.rjust(max(map(len, cells))) for cell in cells]
-        lines += grid([cells[:5], cells[5:]])
+        lines += aligned([cells[:5], cells[5:]])
     else:
         lines += [f"ALL {fit.n} residuals are 0: no residual degrees of freedom!"]
 
@@ -86,7 +86,7 @@ def coefficient_table(fit: Statistics) -> list[str]:
         ["Pr(>|t|)", *r_format_p_values(p_values)],
         ["", *stars],
     ]
-    lines = grid([list(row) for row in zip(*columns, strict=True)])
+    lines = aligned([list(row) for row in zip(*columns, strict=True)])
     if np.any(p_values < 0.1):
         lines += ["---", LEGEND]
     return lines
@@ -113,7 +113,7 @@ def r_format(values: Iterable[float], digits: int, decimals: int = 400) -> list[
     return [format(value, style) if math.isfinite(value) else "NA" for value in values]
 
 
-def grid(rows: list[list[str]]) -> list[str]:
+def aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         " ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows

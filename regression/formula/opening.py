@@ -17,7 +17,7 @@ ROWS_PER_COLUMN = 10
 FEW_COLUMNS = 5  # allowed however short the table is
 PLACEHOLDER = "I(0) ~ 1"  # fits any table, so that one can open before its numbers are settled
 
-# These match a name as `words` writes it. The responses are in order, surest first.
+# These match a name as `as_words` writes it. The responses are in order, surest first.
 RESPONSES = (
     r"^y\b|\b(target|response|outcome|label)\b",
     r"\b(price|sales|profit|revenue|salary|wages?|charges|expenses|tip|mpg|yield|quality|strength)\b",
@@ -34,13 +34,13 @@ def first_formulas(table: pd.DataFrame) -> list[str]:
     if not any(map(is_measure, columns)) and any(map(is_doubtful, columns)):
         return [PLACEHOLDER]
     response = likely_response(table)
-    terms = predictors(table, response)
+    terms = likely_predictors(table, response)
     return list(dict.fromkeys(write_formula(table, response, some) for some in (terms, terms[:1], [])))
 
 
 def formula_for(table: pd.DataFrame, response: str) -> str:
     """A sensible model of the given column."""
-    return write_formula(table, response, predictors(table, response))
+    return write_formula(table, response, likely_predictors(table, response))
 
 
 def write_formula(table: pd.DataFrame, response: str, terms: list[str]) -> str:
@@ -49,7 +49,7 @@ def write_formula(table: pd.DataFrame, response: str, terms: list[str]) -> str:
     return f"{quote(response)} ~ {right or 1}"
 
 
-def words(name: str) -> str:
+def as_words(name: str) -> str:
     """SalePrice and sale_price are both "sale price"."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
 
@@ -69,7 +69,7 @@ def counts_rows(column: pd.Series, least: int) -> bool:
 
 def is_label(column: pd.Series) -> bool:
     """Whether a column only names or counts the rows. A short 1, 2, 3, ... may well be a real x."""
-    name, top = words(str(column.name)), column.head(SAMPLE_ROWS).dropna()
+    name, top = as_words(str(column.name)), column.head(SAMPLE_ROWS).dropna()
     if re.search(IDENTIFIER, name):
         return True
     if column.dtype.kind not in "iuf":
@@ -82,7 +82,7 @@ def is_label(column: pd.Series) -> bool:
 def is_code(column: pd.Series) -> bool:
     """Whether numbers only say when, or in which of a few groups. A column of 0 and 1 may be an outcome."""
     few = len(column) >= 20 and column.head(SAMPLE_ROWS).nunique() <= 4 and column.min() > 0
-    return bool(few or counts_rows(column, 10) or re.search(CALENDAR, words(str(column.name))))
+    return bool(few or counts_rows(column, 10) or re.search(CALENDAR, as_words(str(column.name))))
 
 
 def likely_response(table: pd.DataFrame) -> str:
@@ -94,10 +94,12 @@ def likely_response(table: pd.DataFrame) -> str:
     names = [name for name in names if table[name].min() < table[name].max()] or names
     coordinates = names[-3:] if names[-3:] == ["x", "y", "z"] else []
     for pattern in RESPONSES:
-        if named := [name for name in names if re.search(pattern, words(name)) and name not in coordinates]:
+        if named := [
+            name for name in names if re.search(pattern, as_words(name)) and name not in coordinates
+        ]:
             return names[0] if names[0] in named and names[-1] not in named else named[-1]
     names = [name for name in names if 2 * table[name].count() > len(table)] or names
-    if re.search(MAYBE_RESPONSE, words(names[0])) and not re.search(MAYBE_RESPONSE, words(names[-1])):
+    if re.search(MAYBE_RESPONSE, as_words(names[0])) and not re.search(MAYBE_RESPONSE, as_words(names[-1])):
         return names[0]
     measured = [name for name in names if not is_code(table[name])] or names
     first = next((name for name in table.columns if not is_label(table[name])), None)
@@ -132,7 +134,7 @@ def as_columns(column: pd.Series) -> np.ndarray:
     return pd.to_numeric(column).to_numpy(float).clip(-LARGEST, LARGEST)
 
 
-def predictors(table: pd.DataFrame, response: str) -> list[str]:
+def likely_predictors(table: pd.DataFrame, response: str) -> list[str]:
     """The useful columns, strongest first, as far as the rows can carry them."""
     rows = np.flatnonzero(table[response].notna())
     sample = table.iloc[np.random.default_rng(0).choice(rows, min(len(rows), SAMPLE_ROWS), replace=False)]
@@ -145,7 +147,7 @@ def predictors(table: pd.DataFrame, response: str) -> list[str]:
         elif 1 < levels <= min(MAX_LEVELS, max(2, len(sample) / 2)) and not is_doubtful(sample[name]):
             widths[name] = levels - 1
     names = [name for name in widths if not is_label(table[name])]
-    names = names or [name for name in widths if not re.search(IDENTIFIER, words(name))]
+    names = names or [name for name in widths if not re.search(IDENTIFIER, as_words(name))]
     if is_measure(sample[response]):
         strengths = {name: strength(sample[name], sample[response].astype(float)) for name in names}
         names.sort(key=strengths.__getitem__, reverse=True)

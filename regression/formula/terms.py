@@ -79,7 +79,7 @@ def resolve(node: Node, columns: Sequence[str]) -> Node:
     return replace(node, children=tuple(resolve(child, columns) for child in node.children))
 
 
-def fold(name: str) -> str:
+def caseless(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -87,7 +87,7 @@ def find_column(node: Node, columns: Sequence[str]) -> str:
     """The column that a name means. Its case may differ, if only one column fits."""
     if node.text in columns:
         return node.text
-    matches = [name for name in columns if fold(name) == fold(node.text)]
+    matches = [name for name in columns if caseless(name) == caseless(node.text)]
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -104,8 +104,8 @@ def find_column(node: Node, columns: Sequence[str]) -> str:
 
 def nearest(word: str, choices: Sequence[str]) -> str | None:
     """The choice that the word most resembles, if any is close."""
-    folded = {fold(choice)[:100]: choice for choice in choices}
-    near = difflib.get_close_matches(fold(word)[:100], folded, n=1)
+    folded = {caseless(choice)[:100]: choice for choice in choices}
+    near = difflib.get_close_matches(caseless(word)[:100], folded, n=1)
     return folded[near[0]] if near else None
 
 

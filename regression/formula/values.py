@@ -57,7 +57,7 @@ def evaluate(node: Node, table: pd.DataFrame, learned: Learned) -> Variable:
     """One variable of a formula, on every row of the table. Missing and undefined values are NaN."""
     with np.errstate(all="ignore"):
         if node.kind == "call" and node.text.endswith("factor"):
-            options(node)
+            arguments(node)
             inner = node.children[0]
             if inner.kind == "name":
                 return categories(table[inner.text])
@@ -76,7 +76,7 @@ def width(node: Node) -> int:
     """How many columns `evaluate` makes of a numeric variable."""
     if node.kind != "call" or node.text != "poly":
         return 1
-    degree = options(node)["degree"]
+    degree = arguments(node)["degree"]
     if degree not in range(1, MAX_DEGREE + 1):
         raise Misplaced(f"The degree of poly() is a whole number from 1 to {MAX_DEGREE}.", node.position)
     return int(degree)
@@ -99,14 +99,14 @@ def numbers(node: Node, table: pd.DataFrame, learned: Learned) -> Array:
         x = numbers(node.children[0], table, learned)
         return -x if node.text == "-" else x
     if node.kind == "call" and (node.text in ELEMENTWISE or node.text == "scale"):
-        given, x = options(node), numbers(node.children[0], table, learned)
+        given, x = arguments(node), numbers(node.children[0], table, learned)
         if node.text == "scale":
             return standardized(node, x, learned)
         return np.log(x) / np.log(given["base"]) if len(node.children) > 1 else ELEMENTWISE[node.text](x)
     raise Misplaced(f"{node} cannot be used as a number here.", node.position)
 
 
-def options(call: Node) -> dict[str, float | bool]:
+def arguments(call: Node) -> dict[str, float | bool]:
     """A call's options, whether given by name or by place. They are plain numbers, TRUE or FALSE."""
     defaults = FUNCTIONS[call.text]
     named = {child.text for child in call.children if child.kind == "keyword"}
@@ -195,7 +195,7 @@ def refuse_doubtful(column: pd.Series) -> None:
 
 def standardized(node: Node, x: Array, learned: Learned) -> Array:
     if str(node) not in learned:
-        given, seen = options(node), x[~np.isnan(x)]
+        given, seen = arguments(node), x[~np.isnan(x)]
         center = seen.sum() / len(seen) if given["center"] else 0.0
         spread = np.sqrt(np.sum((seen - center) ** 2) / max(1, len(seen) - 1)) if given["scale"] else 1.0
         if not 0 < spread < np.inf or (given["center"] and given["scale"] and seen.min() == seen.max()):
@@ -208,7 +208,7 @@ def standardized(node: Node, x: Array, learned: Learned) -> Array:
 def polynomial(node: Node, x: Array, learned: Learned) -> list[Array]:
     """Raw powers, or R's orthonormal polynomials by their three-term recurrence."""
     degree = width(node)
-    if options(node)["raw"]:
+    if arguments(node)["raw"]:
         return [x**power for power in range(1, degree + 1)]
     seen = ~np.isnan(x)
     if str(node) not in learned:

@@ -32,7 +32,7 @@ def build_formula(desk: Desk, response: str, terms: list[str]) -> str:
     return f"{response} ~ {right}"
 
 
-def categories(own: Own | None) -> dict[str, str]:
+def factor_terms(own: Own | None) -> dict[str, str]:
     """The columns of numbers that are kept as text, each as the piece of formula that makes it a category."""
     if not own:
         return {}
@@ -42,7 +42,7 @@ def categories(own: Own | None) -> dict[str, str]:
 
 def with_categories(desk: Desk, own: Own) -> str:
     """The formula on show, with factor() around any predictor that this reading keeps as text."""
-    pieces, model = categories(own), desk.fit.design.model
+    pieces, model = factor_terms(own), desk.fit.design.model
     if not pieces.keys() & model.used.keys():
         return desk.lesson.formula
     terms = [":".join(pieces.get(name, name) for name in term) for term in model.terms]
@@ -72,7 +72,7 @@ def response(desk: Desk, **options: Any) -> None:
 
 def predictors(desk: Desk) -> None:
     current, terms = desk.fit.response, [":".join(term) for term in desk.fit.design.model.terms]
-    pieces = desk.remember("categories", None, lambda: categories(desk.shown_own))
+    pieces = desk.remember("categories", None, lambda: factor_terms(desk.shown_own))
     names = {pieces.get(quote(name), quote(name)): name for name in desk.table.columns}
     titles = {piece: names.get(piece, piece) for piece in (*names, *terms) if piece != current}
 

@@ -16,7 +16,7 @@ from regression.page.text import literal
 from regression.page.widgets import button, control, queue, refusal, refused_text, tie
 from regression.tables import Reading
 
-ENCODINGS = {
+ENCODING_TITLES = {
     "utf-8": "UTF-8",
     "cp1252": "Western",
     "cp1250": "Central European",
@@ -33,7 +33,7 @@ OVERRIDES: dict[str, tuple[str, dict[Any, str]]] = {
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "header": ("Header", {True: "Names", False: "None"}),
     "day_first": ("Dates", {True: "Day first", False: "Month first"}),
-    "encoding": ("Encoding", ENCODINGS),
+    "encoding": ("Encoding", ENCODING_TITLES),
 }
 
 

@@ -14,7 +14,7 @@ from regression.page import limits, pickers
 from regression.page.desk import Desk
 from regression.page.own import Own, Upload
 from regression.share.lessons import OWN, Lesson
-from regression.tables.examples import Line
+from regression.tables.examples import GeneratedLine
 
 _one_at_a_time = threading.Lock()  # reading takes several times a file's size, so a class must queue
 
@@ -79,7 +79,7 @@ def open_sheet(desk: Desk, upload: Upload, name: str) -> None:
 def edit(desk: Desk, upload: Upload) -> None:
     """An edit that breaks the formula is refused, unless it renames columns. An example becomes own data."""
     own = read(desk, upload)
-    lesson = replace(desk.lesson, data=OWN, line=Line())
+    lesson = replace(desk.lesson, data=OWN, line=GeneratedLine())
     if own.table.columns.equals(desk.table.columns) and lesson.formula != PLACEHOLDER:
         desk.open(lesson, own)
     else:

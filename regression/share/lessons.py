@@ -7,7 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from regression.runs.settings import Settings
-from regression.tables.examples import EXAMPLES, Line, example
+from regression.tables.examples import EXAMPLES, GeneratedLine, example
 
 OWN = "own"  # the `data` of a lesson on the visitor's own table
 TABS = {
@@ -55,7 +55,7 @@ class Lesson:
     data: str
     formula: str
     settings: Settings = field(default_factory=Settings)  # with no learning rate, the page picks one
-    line: Line = field(default_factory=Line)
+    line: GeneratedLine = field(default_factory=GeneratedLine)
     holdout: float = 0.0  # the share of the rows that is held out
     pins: tuple[Settings, ...] = ()
     scene: str = ""  # the title of the scene that it began as

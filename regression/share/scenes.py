@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from regression.runs.settings import Settings
 from regression.share.lessons import Lesson, first_lesson
-from regression.tables.examples import Line
+from regression.tables.examples import GeneratedLine
 
 # The parts of the page. The data, descent's line and its equation are always there.
 PARTS = {
@@ -137,7 +137,7 @@ SCENES = {
             "generated",
             "y ~ x",
             Settings(1e-5, 100, cost="mse", start=(0.5, 0.5), distance=0.001),
-            Line(slope=4, intercept=3, noise=0, size=400, span=399),
+            GeneratedLine(slope=4, intercept=3, noise=0, size=400, span=399),
         ),
         "The MSE has gone flat and the line looks perfect, yet the intercept is far from right.",
         "Raise the iterations until it converges.",

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, takewhile
 
 from regression.tables.cells import is_value, kind
 from regression.tables.columns import Column
-from regression.tables.layout import Row, content, split_head
+from regression.tables.layout import Row, content_rows, split_head
 from regression.tables.options import Options
 from regression.tables.text import records
 
@@ -30,7 +30,7 @@ def blocks(data: bytes, separator: str, start: int) -> Iterator[tuple[list[Row],
     for filled, run in groupby(numbered, key=lambda pair: bool(pair[1].strip(padding))):
         if filled:
             numbers, texts = zip(*run, strict=True)
-            yield content(split_head(b"".join(texts[:5]), separator)), numbers[-1]
+            yield content_rows(split_head(b"".join(texts[:5]), separator)), numbers[-1]
 
 
 def second_table(data: bytes, separator: str, start: int) -> range:

@@ -15,19 +15,19 @@ from regression.errors import InputError
 from regression.tables import advice
 from regression.tables.cells import in_quotes
 from regression.tables.columns import Column, Remedies, read_column
-from regression.tables.layout import Layout, Row, find_layout, find_separator, split_head, usual_width
+from regression.tables.layout import FileLayout, Row, find_layout, find_separator, split_head, usual_width
 from regression.tables.numbers import find_decimal
 from regression.tables.options import Options
 from regression.tables.rows import (
     SKIPPED,
-    Columns,
     LeftOut,
+    RawColumns,
     cells_at,
     find_equal,
     find_remarks,
     find_summaries,
 )
-from regression.tables.text import BLOCK, close_up, plain_type, records, split, split_with_care
+from regression.tables.text import BLOCK, close_up, plain_type, records, split_columns, split_with_care
 from regression.words import plural
 
 MAX_FILE_COLUMNS = 5_000  # Applies with `max_cells`: a column costs time and memory even when it is short.
@@ -64,12 +64,14 @@ def read_text(source: bytes, options: Options) -> Reading:
     layout = find_layout(rows, separator, options)
     names = name_columns(layout, options)
     options, types = sample_types(rows, layout, names, replace(options, separator=separator))
-    if sum(advice.count_values(row) > 1 for row in rows[: layout.skip]) > 2:  # too many numbers for a title
+    if (
+        sum(advice.count_values(row) > 1 for row in rows[: layout.rows_above]) > 2
+    ):  # too many numbers for a title
         refuse_second_table(data, 1, options)
     try:
         cells, asides = split_body(data, rows, layout, types, options)
     except InputError:
-        refuse_second_table(data, layout.skip, options)
+        refuse_second_table(data, layout.rows_above, options)
         raise
     options = replace(options, decimal=settle_decimal(cells, options))
 
@@ -80,7 +82,7 @@ def read_text(source: bytes, options: Options) -> Reading:
     left_out = skipped + [replace(each, row=options.in_file(each.row)) for each in guessed]
     columns = read_columns(names, cells, options)
     if any(column.problem for column in columns.values()):
-        second = advice.second_table(data, separator, layout.skip)
+        second = advice.second_table(data, separator, layout.rows_above)
         columns = advice.advise(columns, first_data(rows, layout, guessed), second, options)
     columns = drop_columns(columns, layout, notes)
     return Reading(
@@ -122,10 +124,10 @@ def read_head(data: bytes, options: Options) -> tuple[list[Row], str]:
 
 
 def sample_types(
-    rows: list[Row], layout: Layout, names: list[str], options: Options
+    rows: list[Row], layout: FileLayout, names: list[str], options: Options
 ) -> tuple[Options, list[pa.DataType]]:
     """The options with the decimal mark that the first rows prove, and the type to try for each column."""
-    body = rows[layout.skip :]
+    body = rows[layout.rows_above :]
     sample = [row.cells for row in body if len(row.cells) == layout.width][: 5 + 3000 // layout.width]
     decimal = options.decimal or find_decimal([pa.array([c for row in sample for c in row], pa.string())])
     if options.separator == "," and layout.width > 1 and not any('"' in row.text for row in body):
@@ -137,7 +139,7 @@ def sample_types(
     return replace(options, decimal=decimal), types
 
 
-def settle_decimal(cells: Columns, options: Options) -> str | None:
+def settle_decimal(cells: RawColumns, options: Options) -> str | None:
     """The decimal mark, from the whole file if its first rows left it open."""
     decimal = options.decimal or find_decimal(column for column in cells if column.type == pa.string())
     if options.separator in (",", " ") and len(cells) > 1:  # Decimal commas come with other separators.
@@ -145,8 +147,8 @@ def settle_decimal(cells: Columns, options: Options) -> str | None:
     return decimal
 
 
-def titles(rows: list[Row], layout: Layout) -> list[LeftOut]:
-    above = rows[: layout.skip - 1] if layout.names else rows[: layout.skip]
+def titles(rows: list[Row], layout: FileLayout) -> list[LeftOut]:
+    above = rows[: layout.rows_above - 1] if layout.names else rows[: layout.rows_above]
     reason = "It is a title or a comment above the table."
     return [LeftOut(row.number, row.text, reason, False) for row in above if any(row.cells)]
 
@@ -158,14 +160,14 @@ def refuse_second_table(data: bytes, start: int, options: Options) -> None:
         raise InputError(f"{advice.SECOND_TABLE} {advice.how_to_skip(lines)} {other}") from None
 
 
-def first_data(rows: list[Row], layout: Layout, left_out: list[LeftOut]) -> list[Row]:
+def first_data(rows: list[Row], layout: FileLayout, left_out: list[LeftOut]) -> list[Row]:
     """The rows of the head that are in the table."""
     gone = {each.row for each in left_out}
-    body = [row for row in rows[layout.skip :] if row.number not in gone]
+    body = [row for row in rows[layout.rows_above :] if row.number not in gone]
     return [row for row in body if len(row.cells) == layout.width and any(row.cells)]
 
 
-def read_columns(names: list[str], cells: Columns, options: Options) -> dict[str, Column]:
+def read_columns(names: list[str], cells: RawColumns, options: Options) -> dict[str, Column]:
     """Give each column its type. `cells` is emptied on the way, so that no column is stored twice."""
     large = sum(column.nbytes for column in cells) > 8 * BLOCK
     columns = {}
@@ -187,7 +189,7 @@ def check_size(data: bytes, width: int, max_cells: int) -> None:
         )
 
 
-def name_columns(layout: Layout, options: Options) -> list[str]:
+def name_columns(layout: FileLayout, options: Options) -> list[str]:
     """A different name for each column: x, x.1, x.2, as in R."""
     given = [unicodedata.normalize("NFC", " ".join(name.split())) for name in layout.names or []]
     names: dict[str, None] = {}
@@ -217,14 +219,14 @@ def is_unnamed(name: str) -> bool:
 
 
 def split_body(
-    data: bytes, rows: list[Row], layout: Layout, types: list[pa.DataType], options: Options
-) -> tuple[Columns, dict[int, str]]:
+    data: bytes, rows: list[Row], layout: FileLayout, types: list[pa.DataType], options: Options
+) -> tuple[RawColumns, dict[int, str]]:
     """Split the rows of data into columns, which get the given types if every cell agrees.
 
     Also returns the lines of another width, by their row numbers.
     """
     separator = str(options.separator)
-    start = rows[layout.skip - 1].end if layout.skip else 0
+    start = rows[layout.rows_above - 1].end if layout.rows_above else 0
     head = data[: rows[-1].end]
     if separator == " " or close_up(head, separator) != head:
         data, start = close_up(data[start:], separator), 0
@@ -235,32 +237,32 @@ def split_body(
     rules = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False)
     # A block must hold the longest row, and each block costs time for each column.
     block = (8 * BLOCK if layout.width > 500 else BLOCK) + 8 * max(len(row.text) for row in rows)
-    cells: Columns = []
+    cells: RawColumns = []
     asides: dict[int, str] = {}
     with suppress(pa.ArrowInvalid):
-        cells = split(body, rules, block, types, options.decimal or ".", options.missing)
+        cells = split_columns(body, rules, block, types, options.decimal or ".", options.missing)
     empty = find_equal(cells, [""] * layout.width).sum() if cells else 0
     if empty and empty != len(re.findall(rb"\n[,;|\t]*(?=\r?\n)", body)):
         cells.clear()  # Only strings can tell a blank row from a row of NA.
     if not cells:
         cells, asides = split_with_care(
-            body, rules, block, layout.width, lambda row: options.in_file(layout.skip + row)
+            body, rules, block, layout.width, lambda row: options.in_file(layout.rows_above + row)
         )
     if not len(cells[0]):
         raise InputError(NO_ROWS)
     last = cells[-1][-1].cast(pa.string()).as_py() or ""
     if re.search(r"[\r\n]", last) and data.endswith(last.rpartition('"')[2].encode() or b"\0", 0, end + 1):
-        row = options.in_file(layout.skip + len(cells[0]) + len(asides))
+        row = options.in_file(layout.rows_above + len(cells[0]) + len(asides))
         raise InputError(f"Row {row:,} of the file opens a quote that never closes, at {in_quotes(last)}.")
-    return cells, {layout.skip + row: text for row, text in asides.items()}
+    return cells, {layout.rows_above + row: text for row, text in asides.items()}
 
 
 def drop_rows(
-    cells: Columns, asides: dict[int, str], layout: Layout, options: Options, notes: list[str]
+    cells: RawColumns, asides: dict[int, str], layout: FileLayout, options: Options, notes: list[str]
 ) -> list[LeftOut]:
     """Take the rows that are not data out of `cells`, and list them with the lines that did not fit."""
-    fits = np.ones(1 + layout.skip + len(cells[0]) + len(asides), bool)
-    fits[: 1 + layout.skip] = fits[list(asides)] = False
+    fits = np.ones(1 + layout.rows_above + len(cells[0]) + len(asides), bool)
+    fits[: 1 + layout.rows_above] = fits[list(asides)] = False
     numbers = np.flatnonzero(fits)  # of each position's row in the file
     blank = find_equal(cells, [""] * layout.width)
     reasons = find_remarks(cells, blank, layout.names)
@@ -293,7 +295,7 @@ def drop_rows(
     return left_out
 
 
-def drop_columns(columns: dict[str, Column], layout: Layout, notes: list[str]) -> dict[str, Column]:
+def drop_columns(columns: dict[str, Column], layout: FileLayout, notes: list[str]) -> dict[str, Column]:
     """The columns without those that have no name and are empty or only number the rows."""
     kept: dict[str, Column] = {}
     empty = 0

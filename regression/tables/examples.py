@@ -90,7 +90,7 @@ LINE_RANGES: dict[str, tuple[type, float, float]] = {
 
 
 @dataclass(frozen=True)
-class Line:
+class GeneratedLine:
     """y = intercept + slope × x + noise, with x spread evenly from `offset` to `offset` + `span`."""
 
     slope: float = 2.0
@@ -115,4 +115,4 @@ def example(name: str) -> pd.DataFrame:
     """An example table: mtcars, line, longley, anscombe, houses, iris, wave or generated."""
     if not isinstance(name, str) or name not in EXAMPLES:
         raise InputError(f"There is no such example. The examples are {', '.join(EXAMPLES)}.")
-    return Line().table() if name == "generated" else pd.read_csv(HOME / "data" / f"{name}.csv")
+    return GeneratedLine().table() if name == "generated" else pd.read_csv(HOME / "data" / f"{name}.csv")

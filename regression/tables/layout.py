@@ -26,10 +26,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     width: int
     names: list[str] | None  # "" where the header gives none; None without a header
-    skip: int  # the rows before the data, with the header
+    rows_above: int  # how many rows come before the data, with the header
     units: list[int]  # the numbers of the rows that continue the header
 
 
@@ -51,7 +51,7 @@ def split_head(head: bytes, separator: str) -> list[Row]:
     return rows
 
 
-def content(rows: list[Row]) -> list[Row]:
+def content_rows(rows: list[Row]) -> list[Row]:
     """The rows that are neither blank nor comments."""
     comment = re.compile(r"#+(?:\s|$)|#[^,;|\t]*$|sep=.$")
     return [row for row in rows if any(row.cells) and not comment.match(row.text)]
@@ -59,7 +59,7 @@ def content(rows: list[Row]) -> list[Row]:
 
 def usual_width(rows: list[Row]) -> int:
     """The row width that accounts for the most cells."""
-    widths = Counter(len(row.cells) for row in content(rows))
+    widths = Counter(len(row.cells) for row in content_rows(rows))
     return max(widths, key=lambda width: widths[width] * width, default=0)
 
 
@@ -78,7 +78,7 @@ def find_separator(head: bytes, decimal: str | None) -> str:
 
     def score(separator: str) -> tuple[int, float]:
         """How many rows this separator gives the usual width, and what share of their cells are values."""
-        rows = content(split_head(head, separator))
+        rows = content_rows(split_head(head, separator))
         width = usual_width(rows)
         fitting = [row.cells for row in rows if len(row.cells) == width]
         if width < 2 or len(fitting) <= 0.3 * len(rows):
@@ -96,10 +96,10 @@ def find_separator(head: bytes, decimal: str | None) -> str:
 
 
 @dataclass(frozen=True)
-class Shape:
+class Body:
     """What the rows of data look like, judged by the later rows of the head."""
 
-    body: list[Row]
+    rows: list[Row]
     kinds: list[str]  # of each column
 
     def over_values(self, cells: list[str]) -> list[tuple[str, str]]:
@@ -108,7 +108,7 @@ class Shape:
         return [(cell, below) for cell, below in pairs if below in ("number", "date") and kind(cell) != "gap"]
 
     def cells_below(self, row: Row) -> set[str]:
-        return {cell for other in self.body if other.number > row.number for cell in other.cells}
+        return {cell for other in self.rows if other.number > row.number for cell in other.cells}
 
     def is_data(self, row: Row) -> bool:
         """Whether a row plainly is data: it has values where the others do, and no sign of being names."""
@@ -119,16 +119,16 @@ class Shape:
             return False
         if not seen:
             return True
-        if row.is_quoted and not self.body[-1].is_quoted:  # as R writes names
+        if row.is_quoted and not self.rows[-1].is_quoted:  # as R writes names
             return False
-        if not row.cells[0] and all(other.cells[0] for other in self.body[1:] or self.body):
+        if not row.cells[0] and all(other.cells[0] for other in self.rows[1:] or self.rows):
             return False  # The corner above row names is empty.
         labeled = kind(row.cells[0]) == "word"
-        below = [cell for cell, _ in self.over_values(self.body[-1].cells)]
+        below = [cell for cell, _ in self.over_values(self.rows[-1].cells)]
         if are_years(values) and not are_years(below):
-            return not labeled and len(differences(values)) != 1
-        if labeled and len(values) > 2 and min(differences(values), default=0) > 0:  # as in store, 1, 2, 3
-            return len(differences(values)) > 1 and any(map(str.isdigit, below))
+            return not labeled and len(increments(values)) != 1
+        if labeled and len(values) > 2 and min(increments(values), default=0) > 0:  # as in store, 1, 2, 3
+            return len(increments(values)) > 1 and any(map(str.isdigit, below))
         return True
 
     def is_names(self, row: Row) -> bool:
@@ -172,86 +172,88 @@ def are_years(cells: list[str]) -> bool:
     return bool(cells) and all(re.fullmatch(r"(1[89]|20)\d\d", cell) for cell in cells)
 
 
-def differences(cells: list[str]) -> set[int]:
+def increments(cells: list[str]) -> set[int]:
     """The differences along a row of whole numbers."""
     if not all(map(str.isdigit, cells)):
         return set()
     return {int(after) - int(before) for before, after in pairwise(cells)}
 
 
-def find_shape(fitting: list[Row], missing: set[str]) -> Shape:
-    body = fitting[(len(fitting) + 1) // 3 :][-20:]
+def find_body(fitting: list[Row], missing: set[str]) -> Body:
+    rows = fitting[(len(fitting) + 1) // 3 :][-20:]
     kinds = []
-    for cells in zip(*(row.cells for row in body), strict=True):
+    for cells in zip(*(row.cells for row in rows), strict=True):
         counts = Counter(kind(cell) for cell in set(cells) - missing)
         common = max(("number", "date", "word"), key=counts.__getitem__)
         kinds.append(common if counts[common] else "gap")
-    return Shape(body, kinds)
+    return Body(rows, kinds)
 
 
-def as_names(row: Row, shape: Shape, separator: str) -> list[str] | None:
+def as_names(row: Row, body: Body, separator: str) -> list[str] | None:
     """The column names in a row of another width than the table's, or None if it is no header.
 
     A header may have more or fewer trailing separators, and R writes no name above its row names.
     """
-    cells, width = row.cells, len(shape.kinds)
+    cells, width = row.cells, len(body.kinds)
     if len(cells) > width:
         return None if any(cells[width:]) else cells[:width]
     if any(map(is_value, cells)) and not row.is_quoted:
         return None
-    if set(shape.kinds[len(cells) :]) == {"gap"}:
+    if set(body.kinds[len(cells) :]) == {"gap"}:
         return cells + [""] * (width - len(cells))
-    firsts = [other.cells[0] for other in shape.body]
+    firsts = [other.cells[0] for other in body.rows]
     if len(cells) != width - 1 or len(set(firsts)) < len(firsts):
         return None
-    quoted = row.is_quoted and shape.body[-1].text.startswith('"')
+    quoted = row.is_quoted and body.rows[-1].text.startswith('"')
     labels = all(cell.isdigit() or kind(cell) == "word" for cell in firsts)
     return ["", *cells] if quoted or (labels and (width > 2 or separator == " ")) else None
 
 
-def without_titles(fitting: list[Row], rows: list[Row], shape: Shape) -> list[Row]:
+def without_titles(fitting: list[Row], rows: list[Row], body: Body) -> list[Row]:
     """The rows of the table's width, less the titles and export details that also have it."""
-    while len(fitting) > 1 and shape.is_title(fitting[0], fitting[1:30]):
+    while len(fitting) > 1 and body.is_title(fitting[0], fitting[1:30]):
         fitting = fitting[1:]
     # Export details hold no data, and end in a blank row above the names.
     for place, row in enumerate(fitting[1:-1], 1):
-        if shape.is_data(fitting[place - 1]):
+        if body.is_data(fitting[place - 1]):
             break
-        words = {cell for cell, _ in shape.over_values(row.cells)}
+        words = {cell for cell, _ in body.over_values(row.cells)}
         apart = not any(rows[row.number - 2].cells) and not any(map(is_value, row.cells))
         if apart and words and (place > 1 or len(words) == len(row.cells) > 1):
             return fitting[place:]
     return fitting
 
 
-def names_above(row: Row, top: Row, shape: Shape, separator: str, options: Options) -> list[str] | None:
+def names_above(row: Row, top: Row, body: Body, separator: str, options: Options) -> list[str] | None:
     """The names, if they are in the comment or the row of another width that is just above the table."""
-    if not content([row]):  # numpy.savetxt writes one comment of names, but a sentence must not pass for it.
+    if not content_rows(
+        [row]
+    ):  # numpy.savetxt writes one comment of names, but a sentence must not pass for it.
         cells = [cell.strip() for cell in re.sub(r"^#+ ?(?! ?of )", "", row.text).split(separator)]
         plain = row.number == 1 and separator != " " and not re.search(f":|[{separator}] ", row.text)
-        fits = len(cells) == len(top.cells) > 1 and shape.is_data(top)
+        fits = len(cells) == len(top.cells) > 1 and body.is_data(top)
         return cells if fits and (options.header or plain) else None
-    if len(row.cells) == len(top.cells) or (shape.is_names(top) and (top.is_quoted or not row.is_quoted)):
+    if len(row.cells) == len(top.cells) or (body.is_names(top) and (top.is_quoted or not row.is_quoted)):
         return None
-    names = as_names(row, shape, separator)
+    names = as_names(row, body, separator)
     prose = separator == " " and not all(map(is_value, row.cells))
-    if names is None and shape.is_data(top) and sum(map(bool, row.cells)) > 1 and not prose:
+    if names is None and body.is_data(top) and sum(map(bool, row.cells)) > 1 and not prose:
         raise ragged(options.in_file(row.number), row.text, len(row.cells), len(top.cells))
     return names
 
 
-def find_layout(rows: list[Row], separator: str, options: Options) -> Layout:
+def find_layout(rows: list[Row], separator: str, options: Options) -> FileLayout:
     """Find the header and the start of the data. The first full row is the header, unless it is data."""
     width = usual_width(rows)
     if not width:
         raise InputError("There is no table here: the file or sheet is empty. Choose one that has data.")
-    fitting = [row for row in content(rows) if len(row.cells) == width]
-    shape = find_shape(fitting, set(options.missing))
-    top, *later = fitting if options.rows_are_settled else without_titles(fitting, rows, shape)
+    fitting = [row for row in content_rows(rows) if len(row.cells) == width]
+    body = find_body(fitting, set(options.missing))
+    top, *later = fitting if options.rows_are_settled else without_titles(fitting, rows, body)
     above = [row for row in rows[: top.number - 1] if any(row.cells)]
     if options.header is not False:
-        if above and (names := names_above(above[-1], top, shape, separator, options)):
-            return Layout(width, names, above[-1].number, [])
-        if options.header or not shape.is_data(top):
-            return Layout(width, top.cells, top.number, shape.find_units(later[:-1]))
-    return Layout(width, None, top.number - 1, [])
+        if above and (names := names_above(above[-1], top, body, separator, options)):
+            return FileLayout(width, names, above[-1].number, [])
+        if options.header or not body.is_data(top):
+            return FileLayout(width, top.cells, top.number, body.find_units(later[:-1]))
+    return FileLayout(width, None, top.number - 1, [])

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from regression.tables.cells import NOTE, PADDING, in_quotes, is_value, kind, matches, tidy
 from regression.tables.numbers import find_unit, parse_numbers
 
-type Columns = list[pa.ChunkedArray]
+type RawColumns = list[pa.ChunkedArray]
 SKIPPED = "It is one of the lines to skip."
 QUALTRICS = r"""\{["']ImportId["']:"""  # starts each cell of the last row of its header
 TOTAL = r"(?:grand |sub-? ?)?totals?(?: .*)?|.* total|sum|totale|totaal|summe|gesamt|somme|suma"
@@ -39,11 +39,11 @@ class LeftOut:
         return f"Row {self.row:,} ({in_quotes(self.text)}) is left out. {self.reason}"
 
 
-def cells_at(columns: Columns, position: int) -> list[str]:
+def cells_at(columns: RawColumns, position: int) -> list[str]:
     return [(column[position].cast(pa.string()).as_py() or "").strip(PADDING) for column in columns]
 
 
-def find_equal(columns: Columns, cells: list[str]) -> np.ndarray:
+def find_equal(columns: RawColumns, cells: list[str]) -> np.ndarray:
     """Which rows consist of these cells. A column that Arrow typed has null for an empty cell."""
     equal = np.ones(len(columns[0]), bool)
     pairs = zip(columns, cells, strict=True)
@@ -57,7 +57,7 @@ def find_equal(columns: Columns, cells: list[str]) -> np.ndarray:
     return equal
 
 
-def find_remarks(columns: Columns, blank: np.ndarray, names: list[str] | None) -> dict[int, str]:
+def find_remarks(columns: RawColumns, blank: np.ndarray, names: list[str] | None) -> dict[int, str]:
     """Comments, repeats of the header and notes below the table: why each is not data, by position."""
     found: dict[int, str] = {}
     if columns[0].type == pa.string() and pc.any(pc.starts_with(columns[0], "#")).as_py():
@@ -81,7 +81,7 @@ def find_remarks(columns: Columns, blank: np.ndarray, names: list[str] | None) -
     return found
 
 
-def find_summaries(columns: Columns, is_data: np.ndarray, decimal: str) -> tuple[list[int], list[int]]:
+def find_summaries(columns: RawColumns, is_data: np.ndarray, decimal: str) -> tuple[list[int], list[int]]:
     """The positions of the summary rows, such as totals and means, among the last 5,000.
 
     Also returns those of the rows that are labeled as totals, but whose numbers do not add up.

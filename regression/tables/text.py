@@ -98,7 +98,7 @@ def plain_type(sample: list[str], decimal: str | None) -> pa.DataType:
     return pa.string()
 
 
-def split(
+def split_columns(
     body: memoryview,
     rules: pyarrow.csv.ParseOptions,
     block: int,
@@ -151,7 +151,7 @@ def split_with_care(
 
     rules.invalid_row_handler = set_aside
     try:
-        columns = split(body, rules, block, [pa.string()] * width)
+        columns = split_columns(body, rules, block, [pa.string()] * width)
     except pa.ArrowInvalid as error:
         if misfits and "columns, got" in str(error):
             row = misfits[-1]
