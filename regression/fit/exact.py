@@ -13,9 +13,9 @@ from regression.display import Printout, card
 from regression.errors import InputError
 from regression.fit.factor import Factor, factorize
 from regression.fit.held_out import HeldOut, hold_out
-from regression.fit.summary import Statistics, format_summary
+from regression.fit.summary import coefficient_lines, f_test_lines, residual_lines, sigma_lines
 from regression.formula.arrays import from_arrays, new_rows, only_counts, scored_rows
-from regression.formula.design import BLOCK_ROWS, Design, build_design
+from regression.formula.design import Design, build_design
 from regression.words import listed, number, plural
 
 if TYPE_CHECKING:  # Altair is slow to load, and only `plot` needs it
@@ -133,14 +133,14 @@ class Fit:
         return bool(np.sqrt(self.least_mse) <= 4 * EPS * self.factor.rms_y)
 
     @cached_property
+    @np.errstate(all="ignore")
     def _tests(self) -> Array:
         """(4, p): estimate, standard error, t and p for each term."""
         factor = self.factor
         root = factor.inverse.copy()  # root @ root.T is (XᵀX)⁻¹
         root[0] -= factor.origin[factor.kept] @ root
         estimate, error = factor.beta[factor.kept], self.sigma * norm(root, axis=1)
-        with np.errstate(all="ignore"):
-            t = estimate / error
+        t = estimate / error
         table = np.full((4, len(factor.kept)), np.nan)
         table[:, factor.kept] = estimate, error, t, 2 * special.stdtr(self.df_residual, -np.abs(t))
         return table
@@ -265,20 +265,20 @@ class Fit:
 
     def _check_estimable(self, design: Design) -> None:
         """Refuse a row where an aliased column is not what the other columns make it in the fitted rows."""
-        for block_number, Xt in enumerate(design.blocks() if self.aliased else ()):
-            if len(broken := np.argwhere(self.factor.departs(Xt[:-1].T))):
-                row, column = broken[0]
-                place = np.arange(len(design.table))[design.positions()][block_number * BLOCK_ROWS + row]
-                raise InputError(
-                    f"The prediction for new row {place + 1:,} cannot be estimated. In the fitted rows "
-                    f"{self.aliased[column]} is constant or follows from other columns, and this row departs "
-                    "from that. Use values that keep to it, or leave the term out of the formula."
-                )
+        departing = np.flatnonzero(design.each_row(lambda Xt: self.factor.departs(Xt.T).any(axis=1)))
+        if len(departing):
+            column = self.factor.departs(design.matrix(departing[:1])).argmax()
+            raise InputError(
+                f"The prediction for new row {design.data_rows(departing)[0]:,} cannot be estimated. In the "
+                f"fitted rows {self.aliased[column]} is constant or follows from other columns, and this row "
+                "departs from that. Use values that keep to it, or leave the term out of the formula."
+            )
 
     @overload
     def predict(self, data: Any, interval: None = None, *, level: float = 0.95) -> pd.Series: ...
     @overload
     def predict(self, data: Any, interval: Interval, *, level: float = 0.95) -> pd.DataFrame: ...
+    @np.errstate(all="ignore")
     def predict(
         self, data: Any, interval: Interval | None = None, *, level: float = 0.95
     ) -> pd.Series | pd.DataFrame:
@@ -286,7 +286,8 @@ class Fit:
         if not isinstance(interval, str | None) or interval not in (None, "confidence", "prediction"):
             raise InputError('The interval must be "confidence", "prediction" or None.')
         multiplier, design = self._multiplier(level), self.on(data)
-        self._check_estimable(design)
+        if self.aliased:
+            self._check_estimable(design)
         fit, margin = np.full((2, len(design.table)), np.nan)
         fit[design.positions()] = self.fitted(design=design)
         if interval is None:
@@ -294,30 +295,28 @@ class Fit:
         own_noise = 1.0 if interval == "prediction" else 0.0
         spread = self.sigma * np.sqrt(self.leverage(design) + own_noise)
         margin[design.positions()] = multiplier * spread
-        with np.errstate(all="ignore"):
-            return pd.DataFrame({"fit": fit, "lwr": fit - margin, "upr": fit + margin}, design.table.index)
+        return pd.DataFrame({"fit": fit, "lwr": fit - margin, "upr": fit + margin}, design.table.index)
 
     def summary(self) -> str:
         """The fit laid out like R's summary(lm())."""
-        statistics = Statistics(
-            formula=self.formula,
-            n=self.n,
-            dropped=sum(self.dropped.values()),
-            residual_quantiles=self.residual_quantiles,
-            names=self.names,
-            tests=self._tests,
-            aliased=len(self.aliased),
-            sigma=self.sigma,
-            r_squared=self.r_squared,
-            adj_r_squared=self.adj_r_squared,
-            f_test=self.f_test,
-            perfect=self.perfect,
-        )
-        return Printout(format_summary(statistics))
+        lines = [
+            "Call:",
+            f"lm(formula = {self.formula})",
+            "",
+            "Residuals:",
+            *residual_lines(self.residual_quantiles, self.n, self.df_residual),
+            "",
+            *coefficient_lines(self.names, self._tests, len(self.aliased)),
+            "",
+            *sigma_lines(self.sigma, self.df_residual, sum(self.dropped.values())),
+            *f_test_lines(self.r_squared, self.adj_r_squared, self.f_test),
+        ]
+        if self.perfect and self.df_residual:
+            lines.append("Essentially perfect fit: t, F and their p-values only measure rounding.")
+        return Printout("\n".join(lines))
 
 
+@np.errstate(all="ignore")
 def ratio(top: float, bottom: float) -> float:
-    """top / bottom, and NaN for 0/0 and for no degrees of freedom."""
-    if bottom == 0:
-        return np.inf if top > 0 and not isinstance(bottom, int) else np.nan
-    return float(top) / float(bottom)
+    """top / bottom, where 1/0 is infinite and 0/0 is NaN."""
+    return float(np.divide(top, bottom))

@@ -74,12 +74,12 @@ class Factor:
         basis[0] -= self.origin @ basis
         return basis
 
+    @np.errstate(all="ignore")
     def departs(self, X: Array) -> np.ndarray:
         """(rows, aliased): where such a change of β moves a new row's prediction by more than rounding."""
-        with np.errstate(all="ignore"):
-            rounding = 1e-8 * (np.abs(X - self.low) + self.high - self.low)
-            rounding += 16 * EPS * np.sqrt(self.n) * self.rms  # what `drop_aliased` allows
-            return np.abs(X @ self.null_space) > rounding @ np.abs(self.null_space)
+        rounding = 1e-8 * (np.abs(X - self.low) + self.high - self.low)
+        rounding += 16 * EPS * np.sqrt(self.n) * self.rms  # what `drop_aliased` allows
+        return np.abs(X @ self.null_space) > rounding @ np.abs(self.null_space)
 
 
 def factorize(design: Design) -> Factor:

@@ -23,11 +23,12 @@ class HeldOut:
         return self.R + np.outer(self.R[:, 0], self.origin - shift)
 
 
+@np.errstate(all="ignore")
 def hold_out(design: Design, origin: Array) -> HeldOut:
+    """Factor the held-out rows about the same origin as the fitted ones."""
     if not design.n:
         raise InputError("No held-out row is complete. Each needs the response and every predictor.")
-    with np.errstate(all="ignore"):
-        triangle, low, high = by_qr(design, np.append(origin, 0.0))
+    triangle, low, high = by_qr(design, np.append(origin, 0.0))
     if not np.maximum(-low, high).max() < LARGEST:
         raise InputError("A held-out value is too large to square. Change its units.")
     return HeldOut(design, origin, triangle[:, :-1], triangle[:, -1])

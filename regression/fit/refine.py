@@ -58,7 +58,8 @@ def refine(
     dust = 1e-4 * EPS * size[-1]
     rss = max(rss - float(gain @ gain), 0.0)
     beta[np.abs(beta) * np.maximum(-low, high)[:-1] <= dust] = 0.0
-    return beta, 0.0 if math.sqrt(rss / design.n) <= dust else rss
+    is_perfect = len(R) == design.n or math.sqrt(rss / design.n) <= dust
+    return beta, 0.0 if is_perfect else rss
 
 
 def head(values: Array, size: Array | float, out: Array | None = None) -> Array:
@@ -82,7 +83,8 @@ def residual_products(design: Design, theta: Array, shift: Array, size: Array) -
         exact, rest = both_weights @ heads
         rest += weights @ tails
         r = exact + rest
-        r_head = head(r, largest := np.abs(r).max())
+        largest = np.abs(r).max()
+        r_head = head(r, largest)
         r_tail = exact - r_head + rest
         r_neck = head(r_tail, largest / 2**HEAD_BITS)
         parts = np.array([r_head, r_neck, r_tail - r_neck])

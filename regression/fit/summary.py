@@ -1,8 +1,7 @@
-"""A fit as text, laid out like R's summary(lm()). Nothing is computed here."""
+"""The parts of a fit's summary, laid out like R's summary(lm()). Nothing is computed here."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -13,66 +12,45 @@ STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
-@dataclass(frozen=True, eq=False)
-class Statistics:
-    """Everything that a summary prints."""
-
-    formula: str
-    n: int
-    dropped: int  # rows that lacked a value
-    residual_quantiles: Array  # minimum, quartiles and maximum
-    names: tuple[str, ...]
-    tests: Array  # (4, p): estimate, standard error, t and p for each name
-    aliased: int  # columns that earlier ones determine
-    sigma: float
-    r_squared: float
-    adj_r_squared: float
-    f_test: tuple[float, int, int, float]  # F, its two degrees of freedom, and its p-value
-    perfect: bool
+def residual_lines(quantiles: Array, n: int, df_residual: int) -> list[str]:
+    """The least residual, the quartiles and the greatest, under their names."""
+    if not df_residual:
+        return [f"ALL {n} residuals are 0: no residual degrees of freedom!"]
+    decimals = max(0, round(5 - math.log10(np.abs(quantiles).max() or 1)))
+    rows = [["Min", "1Q", "Median", "3Q", "Max"], r_format(quantiles, 4, decimals)]
+    width = max(len(cell) for row in rows for cell in row)
+    return [" ".join(cell.rjust(width) for cell in row) for row in rows]
 
 
-def format_summary(fit: Statistics) -> str:
-    """The whole summary: the call, the residuals, the coefficients and the measures of fit."""
-    f, df_model, df_residual, p = fit.f_test
-    lines = ["Call:", f"lm(formula = {fit.formula})", "", "Residuals:"]
-    if df_residual:
-        quantiles = fit.residual_quantiles
-        decimals = max(0, round(5 - math.log10(np.abs(quantiles).max() or 1)))
-        cells = ["Min", "1Q", "Median", "3Q", "Max", *r_format(quantiles, 4, decimals)]
-        cells = [cell.rjust(max(map(len, cells))) for cell in cells]
-        lines += aligned([cells[:5], cells[5:]])
-    else:
-        lines += [f"ALL {fit.n} residuals are 0: no residual degrees of freedom!"]
-
-    heading = "Coefficients:"
-    if fit.aliased:
-        heading = f"Coefficients: ({fit.aliased} not defined because of singularities)"
-    lines += ["", heading, *coefficient_table(fit), ""]
-
-    sigma = r_format([float(f"{fit.sigma:.4g}")], 4)[0]
-    lines += [f"Residual standard error: {sigma} on {df_residual} degrees of freedom"]
-    if fit.dropped:
-        noun = "observation" if fit.dropped == 1 else "observations"  # R puts no commas in the count
-        lines += [f"  ({fit.dropped} {noun} deleted due to missingness)"]
-    if df_model:
-        r2, adjusted, statistic = (
-            f"{value:.4g}" if math.isfinite(value) else "NA"
-            for value in (fit.r_squared, fit.adj_r_squared, f)
-        )
-        lines += [
-            f"Multiple R-squared:  {r2},\tAdjusted R-squared:  {adjusted}",
-            f"F-statistic: {statistic} on {df_model} and {df_residual} DF,  "
-            f"p-value: {'< 2.2e-16' if p < EPS else r_format([p], 4)[0]}",
-        ]
-    if fit.perfect and df_residual:
-        lines += ["Essentially perfect fit: t, F and their p-values only measure rounding."]
-    return "\n".join(lines)
+def sigma_lines(sigma: float, df_residual: int, dropped: int) -> list[str]:
+    """The residual standard error, and how many rows lacked a value."""
+    [shown] = r_format([float(f"{sigma:.4g}")], 4)
+    lines = [f"Residual standard error: {shown} on {df_residual} degrees of freedom"]
+    if dropped:
+        noun = "observation" if dropped == 1 else "observations"  # R puts no commas in the count
+        lines.append(f"  ({dropped} {noun} deleted due to missingness)")
+    return lines
 
 
-def coefficient_table(fit: Statistics) -> list[str]:
-    """The lines of the table of coefficients, with the key to its stars if there are any."""
-    names = fit.names
-    estimates, errors, t_values, p_values = fit.tests
+def f_test_lines(r_squared: float, adjusted: float, f_test: tuple[float, int, int, float]) -> list[str]:
+    """R² and the F test, which a model of only an intercept does not have."""
+    f, df_model, df_residual, p = f_test
+    if not df_model:
+        return []
+    p_value = "< 2.2e-16" if p < EPS else r_format([p], 4)[0]
+    return [
+        f"Multiple R-squared:  {four_digits(r_squared)},\tAdjusted R-squared:  {four_digits(adjusted)}",
+        f"F-statistic: {four_digits(f)} on {df_model} and {df_residual} DF,  p-value: {p_value}",
+    ]
+
+
+def four_digits(value: float) -> str:
+    return f"{value:.4g}" if math.isfinite(value) else "NA"
+
+
+def coefficient_lines(names: Sequence[str], tests: Array, aliased: int) -> list[str]:
+    """The table of coefficients, with the key to its stars if there are any. `tests` has shape (4, p)."""
+    estimates, errors, t_values, p_values = tests
     values = np.append(estimates, errors)
     smallest = min(np.abs(values[np.isfinite(values) & (values != 0)]), default=1)
     sizes = r_format(values, 4, max(1, 3 - math.floor(math.log10(smallest))))
@@ -86,10 +64,10 @@ def coefficient_table(fit: Statistics) -> list[str]:
         ["Pr(>|t|)", *r_format_p_values(p_values)],
         ["", *stars],
     ]
-    lines = aligned([list(row) for row in zip(*columns, strict=True)])
-    if np.any(p_values < 0.1):
-        lines += ["---", LEGEND]
-    return lines
+    rows = zip(*map(right_aligned, columns), strict=True)
+    undefined = f" ({aliased} not defined because of singularities)" if aliased else ""
+    legend = ["---", LEGEND] if np.any(p_values < 0.1) else []
+    return [f"Coefficients:{undefined}", *(" ".join(row).rstrip() for row in rows), *legend]
 
 
 def r_format_p_values(p: Array) -> list[str]:
@@ -113,8 +91,6 @@ def r_format(values: Iterable[float], digits: int, decimals: int = 400) -> list[
     return [format(value, style) if math.isfinite(value) else "NA" for value in values]
 
 
-def aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        " ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
-    ]
+def right_aligned(column: list[str]) -> list[str]:
+    width = max(map(len, column))
+    return [cell.rjust(width) for cell in column]

@@ -8,7 +8,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,19 @@ import pandas as pd
 from regression.arrays import Array
 from regression.errors import InputError
 from regression.formula.syntax import Misplaced, Node, quote
-from regression.formula.terms import MAX_MODEL_COLUMNS, Model, columns_in, read_formula, resolve, too_wide
-from regression.formula.values import Categories, Learned, Variable, evaluate, numbers, recode, width
+from regression.formula.terms import MAX_MODEL_COLUMNS, Model, columns_in, find_column, read_formula, too_wide
+from regression.formula.values import (
+    Categories,
+    Learned,
+    Variable,
+    evaluate,
+    evaluate_levels,
+    evaluate_numbers,
+    is_factor,
+    numbers,
+    recode,
+    width,
+)
 
 INTERCEPT = "(Intercept)"
 BLOCK_ROWS = 4096
@@ -46,6 +57,10 @@ class Design:
     def positions(self, rows: Rows = slice(None)) -> Rows:
         """Where the given rows of the model are in the table."""
         return rows if self.complete is None else self.complete[rows]
+
+    def data_rows(self, rows: np.ndarray) -> np.ndarray:
+        """The numbers that messages and charts give these rows: their places in the table, from 1."""
+        return np.asarray(self.positions(rows)) + 1
 
     @cached_property
     def y(self) -> Array:
@@ -78,12 +93,13 @@ class Design:
             out = buffer[: height * count].reshape(height, count)
             yield self.block(slice(first, first + count), out, origin)
 
-    def each_row(self, compute: Callable[[Array], Array], origin: Array | None = None) -> Array:
+    @np.errstate(all="ignore")
+    def each_row(self, compute: Callable[[Array], np.ndarray], origin: Array | None = None) -> Array:
         """One number for each row, computed from blocks of (X − origin)ᵀ."""
         result = np.empty(self.n)
-        with np.errstate(all="ignore"):
-            for place, block in enumerate(self.blocks(None if origin is None else np.append(origin, 0.0))):
-                result[place * BLOCK_ROWS :][:BLOCK_ROWS] = compute(block[:-1])
+        blocks = self.blocks(None if origin is None else np.append(origin, 0.0))
+        for first, block in zip(range(0, self.n, BLOCK_ROWS), blocks, strict=True):
+            result[first : first + BLOCK_ROWS] = compute(block[:-1])
         return result
 
     def matrix(self, rows: Rows = slice(None)) -> Array:
@@ -96,29 +112,28 @@ class Design:
         If it is `scored`, the table has the response too.
         """
         table = own_view(table)
-        response = np.zeros(len(table))
         nodes = self.model.used | ({str(self.model.response): self.model.response} if scored else {})
-        values: dict[str, Variable] = {}
         try:
             for name in columns_in(nodes.values()):
-                table[name] = table[resolve(Node("name", name), list(table.columns)).text]
-            for name, node in self.model.used.items():
-                if isinstance(fitted := self.values[name], Categories):
-                    call = node if node.kind == "call" else Node("call", "factor", (node,))
-                    values[name] = known_levels(name, evaluate(call, table, self.learned), fitted.levels)
-                elif node.kind == "name":
-                    values[name] = [numbers(node, table, self.learned)]
-                else:
-                    values[name] = evaluate(node, table, self.learned)
-            if scored:
-                with np.errstate(all="ignore"):
-                    response = numbers(self.model.response, table, self.learned)
+                table[name] = table[find_column(Node("name", name), list(table.columns))]
+            values = {name: self._as_fitted(name, node, table) for name, node in self.model.used.items()}
+            response = numbers(self.model.response, table, self.learned) if scored else np.zeros(len(table))
         except Misplaced as fault:
             raise InputError(f"The new rows do not fit the model. {fault.message}") from None
         complete, dropped = complete_rows(values | {str(self.model.response): [response]}, nodes, table)
         return replace(
             self, table=table, values=values, response=response, complete=complete, dropped=dropped
         )
+
+    def _as_fitted(self, name: str, node: Node, table: pd.DataFrame) -> Variable:
+        """A variable on new rows. It is numbers if it was numbers, and otherwise has the fitted levels."""
+        fitted = self.values[name]
+        if not isinstance(fitted, Categories):
+            return evaluate_numbers(node, table, self.learned)
+        found = evaluate_levels(node, table, self.learned)
+        if unknown := [level for level in found.levels if level not in fitted.levels]:
+            raise InputError(f'{name} has the level "{unknown[0]}", which was not among the fitted rows.')
+        return recode(found, fitted.levels)
 
 
 def build_design(formula: str, table: pd.DataFrame) -> Design:
@@ -127,22 +142,32 @@ def build_design(formula: str, table: pd.DataFrame) -> Design:
     model = read_formula(formula, list(table.columns))
     learned: Learned = {}
     try:
-        with np.errstate(all="ignore"):
-            response = numbers(model.response, table, learned)
-        used = model.used
-        computed = {name for name, node in used.items() if node.kind == "call" and "factor" not in node.text}
-        values = {name: evaluate(node, table, learned) for name, node in used.items() if name not in computed}
-        if computed:  # these take memory, so first see that the model is within the limit
-            blanks = {name: [np.empty(0)] * width(node) for name, node in used.items()}
-            groups = {name: value for name, value in values.items() if isinstance(value, Categories)}
-            model_columns(model, blanks | rows_in_use(model, table, groups)[0])
-        values |= {name: evaluate(node, table, learned) for name, node in used.items() if name in computed}
+        response = numbers(model.response, table, learned)
+        # Computed columns take memory, so they wait until the model is known to be within the limit.
+        computed = {name: node for name, node in model.used.items() if is_computed(node)}
+        values = {
+            name: evaluate(node, table, learned) for name, node in model.used.items() if name not in computed
+        }
+        if computed:
+            check_width(model, table, values)
+        values |= {name: evaluate(node, table, learned) for name, node in computed.items()}
     except Misplaced as fault:
         raise fault.pointing(formula) from None
     in_use, complete, dropped = rows_in_use(model, table, {str(model.response): [response]} | values)
     values |= in_use
     names, recipes = model_columns(model, values)
     return Design(model, table, names, recipes, values, response, learned, complete, dropped)
+
+
+def is_computed(node: Node) -> bool:
+    return node.kind == "call" and not is_factor(node)
+
+
+def check_width(model: Model, table: pd.DataFrame, values: dict[str, Variable]) -> None:
+    """Refuse a model of too many columns. Only the categories among `values` need their rows."""
+    groups = {name: value for name, value in values.items() if isinstance(value, Categories)}
+    blanks = {name: [np.empty(0)] * width(node) for name, node in model.used.items()}
+    model_columns(model, blanks | rows_in_use(model, table, groups)[0])
 
 
 def rows_in_use(
@@ -159,52 +184,43 @@ def rows_in_use(
     return {name: levels_in_use(name, groups[name], complete) for name in groups}, complete, dropped
 
 
-@cache
-def copies_on_write() -> bool:
-    """Whether a shallow copy is safe from edits to the original, as it is from pandas 3 on."""
-    table = pd.DataFrame([0])
-    shallow = table.copy(deep=False)
-    table.iloc[0, 0] = 1
-    return not shallow.equals(table)
-
-
 def own_view(table: pd.DataFrame) -> pd.DataFrame:
     """Our own view of the table, with text names. Later edits to the caller's table do not reach it."""
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"The data must be a pandas DataFrame, not {type(table).__name__}.")
-    table = table.copy(deep=not copies_on_write())
+    table = table.copy(deep=pd.__version__.startswith("2."))  # pandas 3 copies on write
     if table.columns.inferred_type != "string":
         table.columns = pd.Index([str(name) for name in table.columns])
     if not table.columns.is_unique:
         twice = table.columns[table.columns.duplicated()][0]
         raise InputError(f"Two columns are named {quote(twice)}. Rename one.")
-    for name, dtype in table.dtypes.items():
-        nested = isinstance(dtype, pd.ArrowDtype) and dtype.kind == "O"
-        if dtype == "object" or nested or (isinstance(dtype, np.dtype) and not dtype.isnative):
-            try:
-                table[name] = typed(table[name].astype(object))
-            except (ArithmeticError, ValueError):
-                raise InputError(f"{quote(str(name))} holds a value that cannot be read. Mend it.") from None
+    for name in [name for name, dtype in table.dtypes.items() if holds_objects(dtype)]:
+        try:
+            table[name] = from_objects(table[name].astype(object))
+        except (ArithmeticError, ValueError):
+            raise InputError(f"{quote(str(name))} holds a value that cannot be read. Mend it.") from None
     return table
 
 
-def typed(column: pd.Series) -> pd.Series:
+def holds_objects(dtype: object) -> bool:
+    """Whether a column's values can be read only one at a time, as Python objects."""
+    if isinstance(dtype, np.dtype):
+        return dtype.kind == "O" or not dtype.isnative
+    return isinstance(dtype, pd.ArrowDtype) and dtype.kind == "O"
+
+
+def from_objects(column: pd.Series) -> pd.Series:
     """A column of Python objects as the numbers, truth values, dates or text that it holds."""
-    match pd.api.types.infer_dtype(column.dropna()):
-        case "integer" | "floating" | "mixed-integer-float" | "decimal" | "empty":
-            return column.where(column.notna(), np.nan).astype(float)
-        case "mixed" | "mixed-integer" if pd.to_numeric(column.dropna().map(str), "coerce").notna().all():
-            return strings(column).astype(float)
-        case "boolean":
-            return column.astype("boolean")
-        case "date" | "datetime":
-            return pd.to_datetime(column, utc=any(getattr(value, "tzinfo", None) for value in column))
-    return strings(column)
-
-
-def strings(column: pd.Series) -> pd.Series:
-    """Each value as text. A missing one stays missing, where pandas 2 would write "nan" or "None"."""
-    return column.astype("str").where(column.notna())
+    present = column.dropna()
+    kind = pd.api.types.infer_dtype(present)
+    spells_numbers = (
+        kind in ("mixed", "mixed-integer") and pd.to_numeric(present.map(str), "coerce").notna().all()
+    )
+    if spells_numbers or kind in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
+        return column.where(column.notna(), np.nan).astype(float)
+    if kind in ("date", "datetime"):
+        return pd.to_datetime(column, utc=any(getattr(value, "tzinfo", None) for value in column))
+    return column.astype("boolean" if kind == "boolean" else "string")
 
 
 @np.errstate(all="ignore")
@@ -249,11 +265,11 @@ def levels_in_use(name: str, value: Categories, complete: np.ndarray | None) -> 
     return value if levels == value.levels else recode(value, levels)
 
 
-def known_levels(name: str, value: Variable, levels: list[str]) -> Categories:
-    assert isinstance(value, Categories)
-    if unknown := [level for level in value.levels if level not in levels]:
-        raise InputError(f'{name} has the level "{unknown[0]}", which was not among the fitted rows.')
-    return recode(value, levels)
+def suffixes(value: Variable) -> list[str]:
+    """What R adds to a variable's name for each of its columns: a level, a degree or nothing."""
+    if isinstance(value, Categories):
+        return value.levels
+    return [str(k + 1) for k in range(len(value))] if len(value) > 1 else [""]
 
 
 def model_columns(
@@ -269,16 +285,13 @@ def model_columns(
     for place, term in enumerate(model.terms):
         choices = []
         for name in term:
-            value = values[name]
+            value, rest = values[name], set(term) - {name}
+            parts = [(name + suffix, (name, k)) for k, suffix in enumerate(suffixes(value))]
             if isinstance(value, Categories):
-                rest = set(term) - {name}
                 spanned = not rest or any(rest <= set(earlier) for earlier in model.terms[:place])
-                first_level = 1 if spanned and has_baseline else 0
-                suffixes = list(enumerate(value.levels))[first_level:]
+                parts = parts[1:] if spanned and has_baseline else parts
                 has_baseline = True
-            else:
-                suffixes = [(k, str(k + 1) if len(value) > 1 else "") for k in range(len(value))]
-            choices.append([(name + suffix, (name, k)) for k, suffix in suffixes])
+            choices.append(parts)
         count = math.prod(map(len, choices))
         if len(names) + count > MAX_MODEL_COLUMNS:
             raise too_wide(f"With {':'.join(term)} it reaches {len(names) + count:,}.")

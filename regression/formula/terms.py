@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from regression.errors import InputError
 from regression.formula.syntax import Misplaced, Node, parse, quote
 from regression.formula.values import FUNCTIONS
+from regression.words import listed
 
 MAX_MODEL_COLUMNS = 500  # besides the intercept
 MAX_PAIRINGS = 300_000  # bounds the work of expanding a formula such as .^50
@@ -95,10 +96,8 @@ def find_column(node: Node, columns: Sequence[str]) -> str:
     elif near := nearest(node.text, columns):
         message = f"There is no column {quote(node.text)}. Did you mean {quote(near)}?"
     else:
-        listed = [quote(name) for name in columns[:12]]
-        if len(columns) > 12:
-            listed.append("...")
-        message = f"There is no column {quote(node.text)}. The columns are {', '.join(listed)}."
+        known = listed([quote(name) for name in columns], 12)
+        message = f"There is no column {quote(node.text)}. The columns are {known}."
     raise Misplaced(message, node.position)
 
 

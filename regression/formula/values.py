@@ -55,21 +55,35 @@ type Learned = dict[str, Any]  # what scale() and poly() took from the fitted ta
 
 def evaluate(node: Node, table: pd.DataFrame, learned: Learned) -> Variable:
     """One variable of a formula, on every row of the table. Missing and undefined values are NaN."""
-    with np.errstate(all="ignore"):
-        if node.kind == "call" and node.text.endswith("factor"):
-            arguments(node)
-            inner = node.children[0]
-            if inner.kind == "name":
-                return categories(table[inner.text])
-            return categories(pd.Series(numbers(inner, table, learned), name=str(inner)))
-        if node.kind == "call" and node.text == "poly":
-            return polynomial(node, numbers(node.children[0], table, learned), learned)
-        if node.kind == "name" and is_category(column := table[node.text]):
-            refuse_doubtful(column)
-            return categories(column)
-        if node.kind == "name" and column.dtype == np.int64:  # made floats a block at a time, to save a copy
-            return [column.to_numpy()]
-        return [numbers(node, table, learned)]
+    if is_factor(node):
+        return evaluate_levels(node, table, learned)
+    if node.kind == "name" and is_category(column := table[node.text]):
+        refuse_doubtful(column)
+        return categories(column)
+    return evaluate_numbers(node, table, learned)
+
+
+def is_factor(node: Node) -> bool:
+    return node.kind == "call" and node.text in ("factor", "as.factor")
+
+
+def evaluate_levels(node: Node, table: pd.DataFrame, learned: Learned) -> Categories:
+    """A column, or whatever is inside factor(), as categories."""
+    if is_factor(node):
+        arguments(node)  # refuses a second one
+        node = node.children[0]
+    if node.kind == "name":
+        return categories(table[node.text])
+    return categories(pd.Series(numbers(node, table, learned), name=str(node)))
+
+
+def evaluate_numbers(node: Node, table: pd.DataFrame, learned: Learned) -> list[Array]:
+    """The columns of a numeric variable."""
+    if node.kind == "call" and node.text == "poly":
+        return polynomial(node, numbers(node.children[0], table, learned), learned)
+    if node.kind == "name" and table[node.text].dtype == np.int64:
+        return [table[node.text].to_numpy()]  # made floats a block at a time, to save a copy
+    return [numbers(node, table, learned)]
 
 
 def width(node: Node) -> int:
@@ -82,6 +96,7 @@ def width(node: Node) -> int:
     return int(degree)
 
 
+@np.errstate(all="ignore")
 def numbers(node: Node, table: pd.DataFrame, learned: Learned) -> Array:
     """An arithmetic expression on every row."""
     if node.kind == "number":
@@ -183,9 +198,7 @@ def alphabetical(level: str) -> tuple[list[tuple[int, str]], str, str]:
 def is_doubtful(column: pd.Series) -> bool:
     """Whether a column is text that looks like numbers or dates. A formula takes it only in factor()."""
     declared = isinstance(column.dtype, pd.CategoricalDtype) or types.is_bool_dtype(column)
-    if declared or not is_category(column):
-        return False
-    return is_mostly_values(as_cells(column))
+    return is_category(column) and not declared and is_mostly_values(as_cells(column))
 
 
 def refuse_doubtful(column: pd.Series) -> None:
@@ -205,6 +218,7 @@ def standardized(node: Node, x: Array, learned: Learned) -> Array:
     return (x - center) / spread
 
 
+@np.errstate(all="ignore")
 def polynomial(node: Node, x: Array, learned: Learned) -> list[Array]:
     """Raw powers, or R's orthonormal polynomials by their three-term recurrence."""
     degree = width(node)
