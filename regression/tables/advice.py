@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise, takewhile
 
+from regression.errors import InputError
 from regression.tables.cells import is_value, kind
 from regression.tables.columns import Column
 from regression.tables.layout import Row, content_rows, split_head
@@ -13,14 +14,6 @@ from regression.tables.text import records
 
 SECOND_TABLE = "A second table follows the first."
 MORE_HEADER = "Just under the header there are words in place of numbers, which may be more of the header."
-
-
-def count_values(row: Row) -> int:
-    return sum(map(is_value, row.cells))
-
-
-def count_filled(row: Row) -> int:
-    return sum(map(bool, row.cells))
 
 
 def blocks(data: bytes, separator: str, start: int) -> Iterator[tuple[list[Row], int]]:
@@ -40,14 +33,14 @@ def second_table(data: bytes, separator: str, start: int) -> range:
     """
     if not re.search(rb'(?:\n|\r(?!\n))[,;|\t "]*+[\r\n]++\s*+\S', data):
         return range(0)
-    first, end, titled = None, 0, False
+    header, end, titled = None, 0, False  # `end` is the last row of the latest block that held values
     for rows, last in blocks(data, separator, start):
-        if first is None:
-            first = next((row for row in rows if count_filled(row) > 1), None)
-        elif end and starts_table(rows, first, titled):
+        if header is None:
+            header = next((row for row in rows if row.filled_count > 1), None)
+        elif end and starts_table(rows, header, titled):
             return range(end + 1, 1 + sum(1 for _ in records(data, separator)))
-        titled = all(count_filled(row) < 2 for row in rows)
-        if not titled and any(map(count_values, rows)):
+        titled = all(row.filled_count < 2 for row in rows)
+        if not titled and any(row.value_count for row in rows):
             end = last
     return range(0)
 
@@ -55,11 +48,11 @@ def second_table(data: bytes, separator: str, start: int) -> range:
 def starts_table(rows: list[Row], header: Row, titled: bool) -> bool:
     """Whether rows open with new names. One word over numbers could be a stray, and needs more evidence."""
     for names, below in pairwise(rows):
-        if count_filled(names) > 1 and count_values(below) > count_values(names):
-            other_width = len(names.cells) != len(header.cells)
-            sure = titled or other_width or count_values(below) - count_values(names) > 1
+        more_values = below.value_count - names.value_count
+        if names.filled_count > 1 and more_values > 0:
+            sure = titled or len(names.cells) != len(header.cells) or more_values > 1
             return sure and len(names.cells) == len(below.cells) and names.cells != header.cells
-        if count_filled(names) > 1 and count_values(names):
+        if names.filled_count > 1 and names.value_count:
             return False
         titled = True
     return False
@@ -94,6 +87,13 @@ def advise(columns: dict[str, Column], rows: list[Row], second: range, options: 
 
 def in_file(rows: range, options: Options) -> range:
     return range(options.in_file(rows[0]), options.in_file(rows[-1]) + 1)
+
+
+def refuse_second_table(data: bytes, start: int, options: Options) -> None:
+    if rows := second_table(data, str(options.separator), start):
+        lines = in_file(rows, options)
+        other = f"To read it instead, skip {in_words(range(1, lines[0]))}."
+        raise InputError(f"{SECOND_TABLE} {how_to_skip(lines)} {other}") from None
 
 
 def in_words(lines: range) -> str:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -23,15 +22,18 @@ from regression.tables.rows import (
     LeftOut,
     RawColumns,
     cells_at,
-    find_equal,
+    find_blank,
     find_remarks,
     find_summaries,
+    without,
 )
 from regression.tables.text import BLOCK, close_up, plain_type, records, split_columns, split_with_care
 from regression.words import plural
 
 MAX_FILE_COLUMNS = 5_000  # Applies with `max_cells`: a column costs time and memory even when it is short.
+# The head is any comments at the top, and then up to 120 lines that are not empty.
 HEAD = re.compile(rb"(?:[\r\n]{0,200}+#[^\r\n]*+){0,5000}+(?:[\r\n]{0,200}+[^\r\n]++){0,120}(?:\r\n?|\n)?")
+BLANK_LINE = re.compile(rb"\n[,;|\t]*(?=\r?\n)")
 NO_ROWS = "There are column names but no rows of data. Add rows, or say under Header that there is none."
 
 
@@ -64,21 +66,19 @@ def read_text(source: bytes, options: Options) -> Reading:
     layout = find_layout(rows, separator, options)
     names = name_columns(layout, options)
     options, types = sample_types(rows, layout, names, replace(options, separator=separator))
-    if (
-        sum(advice.count_values(row) > 1 for row in rows[: layout.rows_above]) > 2
-    ):  # too many numbers for a title
-        refuse_second_table(data, 1, options)
+    if sum(row.value_count > 1 for row in rows[: layout.rows_above]) > 2:  # too many numbers for a title
+        advice.refuse_second_table(data, 1, options)
     try:
         cells, asides = split_body(data, rows, layout, types, options)
     except InputError:
-        refuse_second_table(data, layout.rows_above, options)
+        advice.refuse_second_table(data, layout.rows_above, options)
         raise
     options = replace(options, decimal=settle_decimal(cells, options))
 
     notes = ["The comma is read as the decimal mark."] if options.decimal == "," else []
     if layout.names is None:
         notes.append("The first row is read as data, so the columns are named V1, V2 and so on.")
-    guessed = titles(rows, layout) + drop_rows(cells, asides, layout, options, notes)
+    guessed = titles_above(rows, layout) + drop_rows(cells, asides, layout, options, notes)
     left_out = skipped + [replace(each, row=options.in_file(each.row)) for each in guessed]
     columns = read_columns(names, cells, options)
     if any(column.problem for column in columns.values()):
@@ -147,17 +147,10 @@ def settle_decimal(cells: RawColumns, options: Options) -> str | None:
     return decimal
 
 
-def titles(rows: list[Row], layout: FileLayout) -> list[LeftOut]:
+def titles_above(rows: list[Row], layout: FileLayout) -> list[LeftOut]:
     above = rows[: layout.rows_above - 1] if layout.names else rows[: layout.rows_above]
     reason = "It is a title or a comment above the table."
     return [LeftOut(row.number, row.text, reason, False) for row in above if any(row.cells)]
-
-
-def refuse_second_table(data: bytes, start: int, options: Options) -> None:
-    if rows := advice.second_table(data, str(options.separator), start):
-        lines = advice.in_file(rows, options)
-        other = f"To read it instead, skip {advice.in_words(range(1, lines[0]))}."
-        raise InputError(f"{advice.SECOND_TABLE} {advice.how_to_skip(lines)} {other}") from None
 
 
 def first_data(rows: list[Row], layout: FileLayout, left_out: list[LeftOut]) -> list[Row]:
@@ -179,9 +172,8 @@ def read_columns(names: list[str], cells: RawColumns, options: Options) -> dict[
 
 
 def check_size(data: bytes, width: int, max_cells: int) -> None:
-    lines = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
-    if not data.endswith((b"\r", b"\n")):
-        lines += 1
+    breaks = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+    lines = breaks if data.endswith((b"\r", b"\n")) else breaks + 1
     if width > MAX_FILE_COLUMNS or (lines - 1) * width > max_cells:
         raise InputError(
             f"This file has {lines:,} lines of {plural(width, 'column')}, over the limit of "
@@ -191,19 +183,17 @@ def check_size(data: bytes, width: int, max_cells: int) -> None:
 
 def name_columns(layout: FileLayout, options: Options) -> list[str]:
     """A different name for each column: x, x.1, x.2, as in R."""
-    given = [unicodedata.normalize("NFC", " ".join(name.split())) for name in layout.names or []]
+    given = [
+        unicodedata.normalize("NFC", " ".join(name.split())) for name in layout.names or [""] * layout.width
+    ]
     names: dict[str, None] = {}
-    taken, repeats = set(given), Counter[str]()
-    for j in range(layout.width):
-        name = given[j] if given else ""
-        if is_unnamed(name) or name in names:
-            stem = name
-            if is_unnamed(name):
-                stem = name = "row" if given and j == 0 else f"V{j + 1}"
-            while name in taken:
-                repeats[stem] += 1
-                name = f"{stem}.{repeats[stem]}"
-        taken.add(name)
+    reserved, repeats = set(given), Counter[str]()
+    for j, own_name in enumerate(given):
+        default = "row" if layout.names and j == 0 else f"V{j + 1}"
+        stem = name = default if is_unnamed(own_name) else own_name
+        while name in names or (name != own_name and name in reserved):
+            repeats[stem] += 1
+            name = f"{stem}.{repeats[stem]}"
         names[name] = None
     for name in options.text:
         if name not in names:
@@ -225,36 +215,51 @@ def split_body(
 
     Also returns the lines of another width, by their row numbers.
     """
-    separator = str(options.separator)
-    start = rows[layout.rows_above - 1].end if layout.rows_above else 0
+    separator, above = str(options.separator), layout.rows_above
+    start = rows[above - 1].end if above else 0
     head = data[: rows[-1].end]
     if separator == " " or close_up(head, separator) != head:
         data, start = close_up(data[start:], separator), 0
-    end = len(data) - len(data[-999:]) + len(data[-999:].rstrip(b"\r\n"))
+    tail = data[-999:]  # Stripping all the data would copy it.
+    end = len(data) - len(tail) + len(tail.rstrip(b"\r\n"))
     if start >= end:
         raise InputError(NO_ROWS)
     body, quoted = memoryview(data)[start : end + 1], data.find(b'"', start) >= 0
     rules = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False)
     # A block must hold the longest row, and each block costs time for each column.
     block = (8 * BLOCK if layout.width > 500 else BLOCK) + 8 * max(len(row.text) for row in rows)
-    cells: RawColumns = []
     asides: dict[int, str] = {}
-    with suppress(pa.ArrowInvalid):
-        cells = split_columns(body, rules, block, types, options.decimal or ".", options.missing)
-    empty = find_equal(cells, [""] * layout.width).sum() if cells else 0
-    if empty and empty != len(re.findall(rb"\n[,;|\t]*(?=\r?\n)", body)):
-        cells.clear()  # Only strings can tell a blank row from a row of NA.
-    if not cells:
+    cells = split_typed(body, rules, block, types, options)
+    if cells is None:
         cells, asides = split_with_care(
-            body, rules, block, layout.width, lambda row: options.in_file(layout.rows_above + row)
+            body, rules, block, layout.width, lambda row: options.in_file(above + row)
         )
     if not len(cells[0]):
         raise InputError(NO_ROWS)
+    refuse_open_quote(body, cells, options.in_file(above + len(cells[0]) + len(asides)))
+    return cells, {above + row: text for row, text in asides.items()}
+
+
+def split_typed(
+    body: memoryview, rules: pyarrow.csv.ParseOptions, block: int, types: list[pa.DataType], options: Options
+) -> RawColumns | None:
+    """The quick way to split. None if a cell or a row does not fit, or a row of NA could pass for blank."""
+    try:
+        cells = split_columns(body, rules, block, types, options.decimal or ".", options.missing)
+    except pa.ArrowInvalid:
+        return None
+    empty = find_blank(cells).sum()
+    return cells if not empty or empty == len(BLANK_LINE.findall(body)) else None
+
+
+def refuse_open_quote(body: memoryview, cells: RawColumns, last_row: int) -> None:
+    """Arrow takes all that follows a quote that never closes as the last cell."""
     last = cells[-1][-1].cast(pa.string()).as_py() or ""
-    if re.search(r"[\r\n]", last) and data.endswith(last.rpartition('"')[2].encode() or b"\0", 0, end + 1):
-        row = options.in_file(layout.rows_above + len(cells[0]) + len(asides))
-        raise InputError(f"Row {row:,} of the file opens a quote that never closes, at {in_quotes(last)}.")
-    return cells, {layout.rows_above + row: text for row, text in asides.items()}
+    unquoted = last.rpartition('"')[2].encode()
+    if re.search(r"[\r\n]", last) and body[-len(unquoted) :] == unquoted:
+        raise InputError(
+            f"Row {last_row:,} of the file opens a quote that never closes, at {in_quotes(last)}."
+        )
 
 
 def drop_rows(
@@ -264,17 +269,15 @@ def drop_rows(
     fits = np.ones(1 + layout.rows_above + len(cells[0]) + len(asides), bool)
     fits[: 1 + layout.rows_above] = fits[list(asides)] = False
     numbers = np.flatnonzero(fits)  # of each position's row in the file
-    blank = find_equal(cells, [""] * layout.width)
-    reasons = find_remarks(cells, blank, layout.names)
-    for i in np.flatnonzero(np.isin(numbers[:200], layout.units)).tolist():
-        reasons[i] = "It holds units or more of the header, and no values."
-    is_data = ~blank
-    is_data[list(reasons)] = False
-    summaries, totals = find_summaries(cells, is_data, options.decimal or ".")
+    blank = find_blank(cells)
+    units = np.flatnonzero(np.isin(numbers[:200], layout.units))
+    reasons = find_remarks(cells, blank, layout.names) | dict.fromkeys(
+        units.tolist(), "It holds units or more of the header, and no values."
+    )
+    summaries, totals = find_summaries(cells, without(~blank, reasons), options.decimal or ".")
     reasons |= dict.fromkeys(summaries, "Its label and its numbers show that it summarizes other rows.")
     reasons = {i: reason for i, reason in reasons.items() if not options.keeps(numbers[i])}
-    is_data = ~blank
-    is_data[list(reasons)] = False
+    is_data = without(~blank, reasons)
     if not is_data.any():
         raise InputError(NO_ROWS)
 

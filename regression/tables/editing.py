@@ -41,6 +41,7 @@ def follow_skipped(skip: Collection[int], before: str, after: str, separator: st
     """The lines to leave out after an edit: the same ones, wherever they now are, and any new comments."""
     old, new = split_lines(before, separator), split_lines(after, separator)
     skipped = {line - 1 for line in skip}
+    reach = 1 + COMPARISONS // max(len(skipped), 1)
     found: set[int] = set()
     removed: set[Cells] = set()
     added: list[int] = []
@@ -52,7 +53,6 @@ def follow_skipped(skip: Collection[int], before: str, after: str, separator: st
         if not any(is_comment(old[i]) for i in old_part if i not in skipped):  # that would be the header
             found.update(j for j in new_part if is_comment(new[j]))
         for i in skipped.intersection(old_part):
-            reach = 1 + COMPARISONS // len(skipped)
             j = most_like(old[i], new, new_part, i - old_part.start, reach)
             if j is not None and most_like(new[j], old, old_part, i - old_part.start, reach) == i:
                 found.add(j)

@@ -12,6 +12,12 @@ from regression.tables.cells import CURRENCY, PADDING, in_quotes, is_value, kind
 from regression.tables.options import SEPARATORS, Options
 from regression.tables.text import close_up, ragged
 
+COMMENT = re.compile(r"#+(?:\s|$)|#[^,;|\t]*$|sep=.$")
+ONE_NAME_OVER_NUMBERS = re.compile(
+    rb"[^\d#,;\t\r\n ][^,;\t\r\n]*"  # the name
+    rb"(?:[\r\n]++(?:NA|-?\d[\d.]*(?:,\d+)?(?:e[-+]\d+)?))++\s*"  # each line below it
+)
+
 
 @dataclass(frozen=True)
 class Row:
@@ -19,6 +25,16 @@ class Row:
     end: int  # the byte after it
     text: str
     cells: list[str]
+
+    @property
+    def filled_count(self) -> int:
+        """How many of its cells are not empty."""
+        return sum(map(bool, self.cells))
+
+    @property
+    def value_count(self) -> int:
+        """How many of its cells are numbers or dates."""
+        return sum(map(is_value, self.cells))
 
     @property
     def is_quoted(self) -> bool:
@@ -53,8 +69,7 @@ def split_head(head: bytes, separator: str) -> list[Row]:
 
 def content_rows(rows: list[Row]) -> list[Row]:
     """The rows that are neither blank nor comments."""
-    comment = re.compile(r"#+(?:\s|$)|#[^,;|\t]*$|sep=.$")
-    return [row for row in rows if any(row.cells) and not comment.match(row.text)]
+    return [row for row in rows if any(row.cells) and not COMMENT.match(row.text)]
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -65,34 +80,42 @@ def usual_width(rows: list[Row]) -> int:
 
 def find_separator(head: bytes, decimal: str | None) -> str:
     """The separator that gives the most rows one width and, after that, the most numbers."""
-    number = rb"(?:NA|-?\d[\d.]*(?:,\d+)?(?:e[-+]\d+)?)"
-    if re.fullmatch(rb"[^\d#,;\t\r\n ][^,;\t\r\n]*(?:[\r\n]++" + number + rb")++\s*", head) and b"," in head:
-        name, *lines = filter(None, head.decode(errors="replace").splitlines())
-        if decimal == "," or name.startswith('"') or not all("," in line for line in lines):
-            return ";"  # One name over one column of decimal commas.
-        if decimal is None and not any("." in line for line in lines):
-            raise InputError(
-                f"Under {in_quotes(name)}, {in_quotes(lines[0])} could be two columns or one number with a "
-                "decimal comma. Give two columns a name each, or choose the Separator or the Decimal mark."
-            )
-
-    def score(separator: str) -> tuple[int, float]:
-        """How many rows this separator gives the usual width, and what share of their cells are values."""
-        rows = content_rows(split_head(head, separator))
-        width = usual_width(rows)
-        fitting = [row.cells for row in rows if len(row.cells) == width]
-        if width < 2 or len(fitting) <= 0.3 * len(rows):
-            return 0, 1.0 if separator == "," else 0.0  # for one column, call it a comma
-        cells = [cell for row in fitting[-20:] for cell in row[:50]]
-        values = sum(is_value(cell) and not cell.endswith(",") for cell in cells) / len(cells)
-        if separator == " " and not rows[-1].text.startswith('"'):
-            prose = not values and len(rows[0].cells) != width
-            if prose or any(cell.endswith((",", ";", "|")) for cell in fitting[-1]):
-                return 0, 0
-        return len(fitting), values
-
+    if is_one_column_with_commas(head, decimal):
+        return ";"
     present = [mark for mark in SEPARATORS if mark.encode() in head or mark == ","]
-    return max(present, key=score)
+    return max(present, key=lambda separator: score(head, separator))
+
+
+def is_one_column_with_commas(head: bytes, decimal: str | None) -> bool:
+    """Whether one name stands over numbers with decimal commas. If they could be pairs, that is refused."""
+    if b"," not in head or not ONE_NAME_OVER_NUMBERS.fullmatch(head):
+        return False
+    name, *lines = filter(None, head.decode(errors="replace").splitlines())
+    if decimal == "," or name.startswith('"') or not all("," in line for line in lines):
+        return True
+    if decimal is None and not any("." in line for line in lines):
+        raise InputError(
+            f"Under {in_quotes(name)}, {in_quotes(lines[0])} could be two columns or one number with a "
+            "decimal comma. Give two columns a name each, or choose the Separator or the Decimal mark."
+        )
+    return False
+
+
+def score(head: bytes, separator: str) -> tuple[int, float]:
+    """How many rows this separator gives the usual width, and what share of their cells are values."""
+    rows = content_rows(split_head(head, separator))
+    width = usual_width(rows)
+    fitting = [row.cells for row in rows if len(row.cells) == width]
+    if width < 2 or len(fitting) <= 0.3 * len(rows):
+        return 0, 1.0 if separator == "," else 0.0  # for one column, call it a comma
+    cells = [cell for row in fitting[-20:] for cell in row[:50]]
+    values = sum(is_value(cell) and not cell.endswith(",") for cell in cells) / len(cells)
+    if separator == " " and not rows[-1].text.startswith('"'):
+        prose = not values and len(rows[0].cells) != width
+        only_padding = any(cell.endswith((",", ";", "|")) for cell in fitting[-1])
+        if prose or only_padding:
+            return 0, 0
+    return len(fitting), values
 
 
 @dataclass(frozen=True)
@@ -115,7 +138,8 @@ class Body:
         pairs, seen = self.over_values(row.cells), self.cells_below(row)
         values = [cell for cell, below in pairs if kind(cell) == below]
         words = [cell for cell, below in pairs if kind(cell) != below]
-        if len(words) >= len(values) or any(re.fullmatch(r"\w\D*", word) for word in set(words) - seen):
+        has_name = any(re.fullmatch(r"\w\D*", word) for word in words if word not in seen)
+        if has_name or len(words) >= len(values):
             return False
         if not seen:
             return True
@@ -142,9 +166,8 @@ class Body:
     def is_title(self, row: Row, later: list[Row]) -> bool:
         """Whether a row is a title that a spreadsheet padded to the table's width."""
         gaps, used = self.gaps(row), len(self.kinds) - self.kinds.count("gap")
-        if not gaps:
-            return False
-        if used > 2 and gaps == used - 1 and kind(next(filter(None, row.cells))) == "word":
+        only_first = used > 2 and gaps == used - 1
+        if only_first and kind(next(filter(None, row.cells))) == "word":
             return True
         fuller = (other for other in later if self.gaps(other) < gaps)
         names = next((other for other in fuller if not (self.gaps(other) and self.is_data(other))), None)
@@ -197,7 +220,7 @@ def as_names(row: Row, body: Body, separator: str) -> list[str] | None:
     cells, width = row.cells, len(body.kinds)
     if len(cells) > width:
         return None if any(cells[width:]) else cells[:width]
-    if any(map(is_value, cells)) and not row.is_quoted:
+    if row.value_count and not row.is_quoted:
         return None
     if set(body.kinds[len(cells) :]) == {"gap"}:
         return cells + [""] * (width - len(cells))
@@ -218,7 +241,7 @@ def without_titles(fitting: list[Row], rows: list[Row], body: Body) -> list[Row]
         if body.is_data(fitting[place - 1]):
             break
         words = {cell for cell, _ in body.over_values(row.cells)}
-        apart = not any(rows[row.number - 2].cells) and not any(map(is_value, row.cells))
+        apart = not any(rows[row.number - 2].cells) and not row.value_count
         if apart and words and (place > 1 or len(words) == len(row.cells) > 1):
             return fitting[place:]
     return fitting
@@ -237,7 +260,7 @@ def names_above(row: Row, top: Row, body: Body, separator: str, options: Options
         return None
     names = as_names(row, body, separator)
     prose = separator == " " and not all(map(is_value, row.cells))
-    if names is None and body.is_data(top) and sum(map(bool, row.cells)) > 1 and not prose:
+    if names is None and body.is_data(top) and row.filled_count > 1 and not prose:
         raise ragged(options.in_file(row.number), row.text, len(row.cells), len(top.cells))
     return names
 

@@ -10,6 +10,12 @@ import numpy as np
 from regression.errors import InputError
 
 SEPARATORS = ("\t", ";", "|", ",", " ")  # On a tie, the one least likely to be part of a value wins.
+CHOICES: dict[str, tuple[Any, ...]] = {
+    "separator": SEPARATORS,
+    "decimal": (".", ","),
+    "header": (True, False),
+    "day_first": (True, False),
+}
 
 
 @dataclass(frozen=True)
@@ -29,8 +35,7 @@ class Options:
 
     def __post_init__(self) -> None:
         """Refuse options that make no sense, and turn `text`, `missing` and `skip` into lists."""
-        choices: dict[str, tuple[Any, ...]] = {"separator": SEPARATORS, "decimal": (".", ",")}
-        for name, allowed in (choices | {"header": (True, False), "day_first": (True, False)}).items():
+        for name, allowed in CHOICES.items():
             if getattr(self, name) not in (None, *allowed):
                 raise InputError(f"{name} must be one of {allowed}, not {getattr(self, name)!r:.40}.")
         for name in ("text", "missing"):
@@ -40,7 +45,7 @@ class Options:
         skip = as_list(self.skip)
         if not all(isinstance(row, Integral) and row is not True and int(row) > 0 for row in skip):
             raise InputError("skip must be a list of row numbers in the file, from 1, such as [2, 3].")
-        if skip:
+        if self.skip is not None:
             object.__setattr__(self, "skip", sorted(set(map(int, skip))))
 
     @property

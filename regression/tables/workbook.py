@@ -37,9 +37,12 @@ def xml_parts(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [part for name, part in parts.items() if name.endswith((".xml", ".rels"))]
 
 
-def unpacked_size(content: bytes) -> int:
-    with reporting_damage(), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return sum(part.file_size for part in xml_parts(archive))
+def row_and_column(address: str) -> tuple[int, int]:
+    """AB3 is in row 3 and column 28."""
+    letters, column = address.rstrip("0123456789"), 0
+    for letter in letters.upper():
+        column = 26 * column + ord(letter) - ord("A") + 1
+    return int(address[len(letters) :]), column
 
 
 def measure(xml: bytes, lengths: list[int]) -> tuple[int, int, int]:
@@ -57,10 +60,7 @@ def measure(xml: bytes, lengths: list[int]) -> tuple[int, int, int]:
         if inside == "c":
             shared, column = attributes.get("t") == "s", column + 1
             if address := attributes.get("r"):
-                letters = address.rstrip("0123456789")
-                row, column = int(address[len(letters) :]), 0
-                for letter in letters.upper():
-                    column = 26 * column + ord(letter) - 64
+                row, column = row_and_column(address)
         elif inside in ("v", "is"):
             height, width = max(height, row), max(width, column)
         elif inside == "row":
@@ -81,12 +81,15 @@ def measure(xml: bytes, lengths: list[int]) -> tuple[int, int, int]:
     return height, width, characters
 
 
+@reporting_damage()
 def open_workbook(content: bytes, max_cells: int | None, max_unpacked: int | None) -> CalamineWorkbook:
     """Open a workbook, or refuse it if it is too large.
 
     Calamine lays each sheet out in full and cannot be stopped, so it gets a copy of the parts measured here.
     """
-    size = unpacked_size(content)
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    parts = xml_parts(archive)
+    size = sum(part.file_size for part in parts)
     if max_unpacked is not None and size > max_unpacked:
         raise InputError(
             f"This workbook unpacks to {size / 1e6:,.1f} MB, over the limit of {max_unpacked / 1e6:,.1f} MB. "
@@ -96,13 +99,8 @@ def open_workbook(content: bytes, max_cells: int | None, max_unpacked: int | Non
     room = slack * (500_000 + size // 25)  # More cells than this, and the sheet is mostly empty space.
     checked = io.BytesIO()
     lengths: list[int] = []
-    with (
-        reporting_damage(),
-        zipfile.ZipFile(io.BytesIO(content)) as archive,
-        zipfile.ZipFile(checked, "w") as copy,
-    ):
-        strings_first = sorted(xml_parts(archive), key=lambda p: "sharedstrings" not in p.filename.lower())
-        for part in strings_first:
+    with zipfile.ZipFile(checked, "w") as copy:
+        for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
             xml = archive.open(part).read(part.file_size + 1)
             height, width, characters = measure(xml, lengths)
             if height * width > min(room, max_cells or room):
@@ -114,8 +112,7 @@ def open_workbook(content: bytes, max_cells: int | None, max_unpacked: int | Non
                 raise InputError(f"A sheet repeats too much long text to unpack. {SAVE_AS_CSV}")
             copy.writestr(part.filename, xml)
     checked.seek(0)
-    with reporting_damage():
-        return CalamineWorkbook.from_filelike(checked)
+    return CalamineWorkbook.from_filelike(checked)
 
 
 def sheet_names(book: CalamineWorkbook, *, hidden: bool) -> tuple[str, ...]:
