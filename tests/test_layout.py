@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "regression"
@@ -18,6 +19,7 @@ LATE = {
 }
 
 
+@cache
 def parsed(module):
     return ast.parse(FILES[module].read_text(encoding="utf-8"))
 
