@@ -176,11 +176,11 @@ def test_a_doubtful_number_is_refused(text, mark, whole):
 
 
 def test_lists_of_lines():
-    assert typed.read_lines("450, 408 – 410") == [408, 409, 410, 450]
-    assert typed.format_lines([450, 408, 409, 410]) == "408-410, 450"
+    assert typed.read_line_numbers("450, 408 – 410") == [408, 409, 410, 450]
+    assert typed.format_line_numbers([450, 408, 409, 410]) == "408-410, 450"
     for text in ("0", "5-3", "1.5", "-2", "two", "1-999999999"):
         with pytest.raises(InputError):
-            typed.read_lines(text)
+            typed.read_line_numbers(text)
 
 
 @pytest.mark.parametrize(

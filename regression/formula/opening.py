@@ -108,11 +108,11 @@ def likely_response(table: pd.DataFrame) -> str:
     return measured[-1]
 
 
+@np.errstate(all="ignore")
 def strength(x: pd.Series, y: pd.Series) -> float:
     """The share of y's variance that x explains alone."""
     fitted = y.groupby(x, observed=True).transform("mean") if is_category(x) else x.rank()
-    with np.errstate(all="ignore"):
-        return float(np.nan_to_num(fitted.corr(y, min_periods=2) ** 2))
+    return float(np.nan_to_num(fitted.corr(y, min_periods=2) ** 2))
 
 
 def is_identity(rows: pd.DataFrame, response: str) -> bool:
@@ -134,18 +134,20 @@ def as_columns(column: pd.Series) -> np.ndarray:
     return pd.to_numeric(column).to_numpy(float).clip(-LARGEST, LARGEST)
 
 
+def usable_columns(column: pd.Series) -> int:
+    """How many model columns a predictor would make, or 0 if it is of no use."""
+    levels = column.nunique()
+    if not is_category(column):
+        return 1 if levels > 1 and not column.isin([np.inf, -np.inf]).any() else 0
+    most = min(MAX_LEVELS, max(2, len(column) / 2))
+    return levels - 1 if 1 < levels <= most and not is_doubtful(column) else 0
+
+
 def likely_predictors(table: pd.DataFrame, response: str) -> list[str]:
     """The useful columns, strongest first, as far as the rows can carry them."""
     rows = np.flatnonzero(table[response].notna())
     sample = table.iloc[np.random.default_rng(0).choice(rows, min(len(rows), SAMPLE_ROWS), replace=False)]
-    widths = {}
-    for name in table.columns.drop(response):
-        levels = sample[name].nunique()
-        if not is_category(table[name]):
-            if levels > 1 and not sample[name].isin([np.inf, -np.inf]).any():
-                widths[name] = 1
-        elif 1 < levels <= min(MAX_LEVELS, max(2, len(sample) / 2)) and not is_doubtful(sample[name]):
-            widths[name] = levels - 1
+    widths = {name: count for name in table.columns.drop(response) if (count := usable_columns(sample[name]))}
     names = [name for name in widths if not is_label(table[name])]
     names = names or [name for name in widths if not re.search(IDENTIFIER, as_words(name))]
     if is_measure(sample[response]):

@@ -211,7 +211,8 @@ def standardized(node: Node, x: Array, learned: Learned) -> Array:
         given, seen = arguments(node), x[~np.isnan(x)]
         center = seen.sum() / len(seen) if given["center"] else 0.0
         spread = np.sqrt(np.sum((seen - center) ** 2) / max(1, len(seen) - 1)) if given["scale"] else 1.0
-        if not 0 < spread < np.inf or (given["center"] and given["scale"] and seen.min() == seen.max()):
+        varies = len(seen) > 0 and seen.min() < seen.max()  # a constant's spread may round to above zero
+        if not 0 < spread < np.inf or (given["center"] and given["scale"] and not varies):
             raise Misplaced(f"{node} is undefined: its values must be finite and must vary.", node.position)
         learned[str(node)] = center, spread
     center, spread = learned[str(node)]

@@ -11,6 +11,8 @@ from regression import tables
 from regression.tables import Reading
 from regression.tables.editing import follow_skipped, without_tabs
 
+PAGE_OPTIONS = ("edited", "source", "sheets", "formula")
+
 
 @dataclass(frozen=True, eq=False)
 class Upload:
@@ -36,14 +38,14 @@ class Upload:
         return replace(self, options=self.options | changes)
 
     def read(self, **limits: int) -> Reading:
-        options: dict[str, Any] = self.options | limits
-        source, sheets = options.pop("source", None), tuple(options.pop("sheets", ()))
-        options.pop("edited", None)
-        options.pop("formula", None)
+        options = {name: value for name, value in (self.options | limits).items() if name not in PAGE_OPTIONS}
+        source = self.options.get("source")
         if source is None:
             return tables.read(self.content, **options)
         reading = tables.read(source.encode(errors="replace"), **(options | {"separator": ","}))
-        return replace(reading, separator=None, sheets=sheets, sheet=options["sheet"])
+        return replace(
+            reading, separator=None, sheets=tuple(self.options.get("sheets", ())), sheet=self.options["sheet"]
+        )
 
     def as_read(self, reading: Reading) -> Self:
         """The upload with a reading's guesses as its options, so that they are never made again."""

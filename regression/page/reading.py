@@ -73,7 +73,7 @@ def overrides(owner: str, upload: Upload, reading: Reading | None, load: Callabl
         change("missing", typed.read_missing(text, mark, missing))
 
     def set_skip(text: str) -> None:
-        change("skip", typed.read_lines(text))
+        change("skip", typed.read_line_numbers(text))
 
     with st.container(horizontal=True, gap="xsmall"):
         for option, (label, titles) in OVERRIDES.items():
@@ -89,7 +89,7 @@ def overrides(owner: str, upload: Upload, reading: Reading | None, load: Callabl
             control(st.multiselect, "Keep as text", as_text, partial(change, "text"), columns, width=160)
         listed = "; ".join(missing)
         control(st.text_input, "Missing values", listed, set_missing, name=f"{owner} missing", width=160)
-    lines = typed.format_lines(upload.options.get("skip", []))
+    lines = typed.format_line_numbers(upload.options.get("skip", []))
     about = "Lines of the file, counted from 1, as in 408-444, 450. Delete a number to put its line back."
     control(st.text_input, "Lines to leave out", lines, set_skip, name=f"{owner} skip", help=about)
 

@@ -94,7 +94,7 @@ def number_box(
     control(st.text_input, label, text, enter, **options)
 
 
-def read_lines(text: str) -> list[int]:
+def read_line_numbers(text: str) -> list[int]:
     """The line numbers in text such as "408-444, 450"."""
     lines: set[int] = set()
     for piece in re.findall(r"[^\s,;]+", re.sub(r"\s*(?:[-–]|to)\s*", "-", text)):
@@ -108,8 +108,8 @@ def read_lines(text: str) -> list[int]:
     return sorted(lines)
 
 
-def format_lines(lines: Collection[int]) -> str:
-    """The reverse of `read_lines`."""
+def format_line_numbers(lines: Collection[int]) -> str:
+    """The reverse of `read_line_numbers`."""
     pieces = []
     for _, pairs in groupby(enumerate(sorted(lines)), key=lambda pair: pair[1] - pair[0]):
         first, *rest = (line for _, line in pairs)

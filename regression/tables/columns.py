@@ -46,7 +46,8 @@ def read_column(name: str, cells: pa.ChunkedArray, options: Options) -> Column:
         upper = pd.Series(as_text(pc.utf8_upper(text)))
         if upper.dropna().isin(["TRUE", "FALSE"]).all():
             return Column(upper.array if text.null_count else (upper == "TRUE").to_numpy())
-    if all(len(cell) == 2 and cell.isupper() for cell in sample) and pc.index(cells, "NA").as_py() >= 0:
+    like_country_codes = all(len(cell) == 2 and cell.isupper() for cell in sample)
+    if like_country_codes and pc.index(cells, "NA").as_py() >= 0:
         note = f'In column {in_quotes(name)}, "NA" is missing. To keep it, use Keep as text (text=).'
         return Column(as_text(text), note)
     return Column(as_text(text))
@@ -89,11 +90,11 @@ def read_values(name: str, cells: pa.ChunkedArray, options: Options) -> Column:
     sample = sample_of(cells)
     dates = [cell for cell in sample if kind(cell) == "date"]
     if 2 * len(dates) > sum(map(is_value, sample)):
-        return read_dates(name, cells, find_formats(dates, options.day_first), options)
-    return read_numbers(name, cells, find_unit(sample), options)
+        return read_date_column(name, cells, find_formats(dates, options.day_first), options)
+    return read_number_column(name, cells, find_unit(sample), options)
 
 
-def read_numbers(name: str, cells: pa.ChunkedArray, unit: str, options: Options) -> Column:
+def read_number_column(name: str, cells: pa.ChunkedArray, unit: str, options: Options) -> Column:
     """The column as numbers. If a cell or the decimal mark is in doubt, it stays text and says why."""
 
     def parsed(mark: str) -> pa.ChunkedArray:
@@ -117,7 +118,7 @@ def read_numbers(name: str, cells: pa.ChunkedArray, unit: str, options: Options)
     return Column(as_numbers(numbers, options), note)
 
 
-def read_dates(name: str, cells: pa.ChunkedArray, formats: list[str], options: Options) -> Column:
+def read_date_column(name: str, cells: pa.ChunkedArray, formats: list[str], options: Options) -> Column:
     """The column as dates, in the format that fits best. It stays text if a cell or the order is unsure."""
     readings = {form: parse_dates(cells, form) for form in formats}
     form = min(formats, key=lambda form: readings[form].null_count)

@@ -130,7 +130,8 @@ def sample_types(
     body = rows[layout.rows_above :]
     sample = [row.cells for row in body if len(row.cells) == layout.width][: 5 + 3000 // layout.width]
     decimal = options.decimal or find_decimal([pa.array([c for row in sample for c in row], pa.string())])
-    if options.separator == "," and layout.width > 1 and not any('"' in row.text for row in body):
+    has_quotes = any('"' in row.text for row in body)
+    if options.separator == "," and layout.width > 1 and not has_quotes:  # No cell can hold a comma.
         decimal = decimal or "."
     types = [
         pa.string() if name in options.text else plain_type([row[j] for row in sample], decimal)
@@ -304,12 +305,14 @@ def drop_columns(columns: dict[str, Column], layout: FileLayout, notes: list[str
     empty = 0
     for j, (name, column) in enumerate(columns.items()):
         given = layout.names[j] if layout.names else ""
+        lacks_name = layout.names and is_unnamed(given)  # where the others have one
+        is_first_of_several = not kept and j + 1 < len(columns)
         if is_unnamed(given) and pd.isna(column.values).all():
             empty += 1
-        elif layout.names and is_unnamed(given) and not kept and j + 1 < len(columns) and is_counter(column):
+        elif lacks_name and is_first_of_several and is_counter(column):
             notes.append(f"Dropped column {j + 1}: it has no name and only numbers the rows.")
         else:
-            if layout.names and (is_unnamed(given) or given in kept):
+            if lacks_name or given in kept:
                 notes.append(f"Column {j + 1} has no name of its own, so it is called {in_quotes(name)}.")
             kept[name] = column
     if empty:

@@ -249,17 +249,17 @@ def without_titles(fitting: list[Row], rows: list[Row], body: Body) -> list[Row]
 
 def names_above(row: Row, top: Row, body: Body, separator: str, options: Options) -> list[str] | None:
     """The names, if they are in the comment or the row of another width that is just above the table."""
-    if not content_rows(
-        [row]
-    ):  # numpy.savetxt writes one comment of names, but a sentence must not pass for it.
+    # numpy.savetxt writes one comment of names, but a sentence must not pass for it.
+    if not content_rows([row]):
         cells = [cell.strip() for cell in re.sub(r"^#+ ?(?! ?of )", "", row.text).split(separator)]
         plain = row.number == 1 and separator != " " and not re.search(f":|[{separator}] ", row.text)
         fits = len(cells) == len(top.cells) > 1 and body.is_data(top)
         return cells if fits and (options.header or plain) else None
-    if len(row.cells) == len(top.cells) or (body.is_names(top) and (top.is_quoted or not row.is_quoted)):
+    top_is_header = body.is_names(top) and (top.is_quoted or not row.is_quoted)
+    if top_is_header or len(row.cells) == len(top.cells):
         return None
     names = as_names(row, body, separator)
-    prose = separator == " " and not all(map(is_value, row.cells))
+    prose = separator == " " and row.value_count < len(row.cells)
     if names is None and body.is_data(top) and row.filled_count > 1 and not prose:
         raise ragged(options.in_file(row.number), row.text, len(row.cells), len(top.cells))
     return names

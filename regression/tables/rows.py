@@ -75,7 +75,8 @@ def find_remarks(columns: RawColumns, blank: np.ndarray, names: list[str] | None
         comments = matches(columns[0], r"#+(?:\s.*)?").to_numpy()
         found |= dict.fromkeys(np.flatnonzero(comments).tolist(), "It is a comment.")
     filled = np.flatnonzero(~blank)
-    if names and any(is_value(cell) for i in filled[:4].tolist() for cell in cells_at(columns, i)):
+    first_cells = (cell for i in filled[:4].tolist() for cell in cells_at(columns, i))
+    if names and any(map(is_value, first_cells)):  # In a table of only words, a row may equal the names.
         found |= dict.fromkeys(np.flatnonzero(find_equal(columns, names)).tolist(), "It repeats the header.")
     for i in filled[:2].tolist():
         if any(re.match(QUALTRICS, cell) for cell in cells_at(columns, i)):
@@ -88,7 +89,8 @@ def find_footnotes(columns: RawColumns, blank: np.ndarray, filled: np.ndarray) -
     for i in reversed(filled[1:][-30:].tolist()):
         cells = cells_at(columns, i)
         text = max(cells, key=len)
-        if len(cells) == 1 or cells.count("") < len(cells) - 1 or kind(text) != "word":
+        stands_alone = 0 < len(cells) - 1 <= cells.count("")
+        if not stands_alone or kind(text) != "word":
             break
         among_values = is_value(cells_at(columns, filled[0])[cells.index(text)])
         sentence = len(text.split()) > 3 and (among_values or blank[max(i - 3, 0) : i].any())

@@ -1,5 +1,6 @@
 """The same data under other scalings and other methods."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from regression.errors import InputError
@@ -35,10 +36,8 @@ def each_scaling(fit: Fit, settings: Settings) -> dict[str, Run]:
     )
     runs = {}
     for scaling in SCALINGS:
-        try:
+        with suppress(InputError):  # columns too extreme to run without scaling
             runs[scaling] = run_descent(fit, tuned(fit, replace(plain, scaling=scaling)))
-        except InputError:  # columns too extreme to run without scaling
-            continue
     return runs
 
 
@@ -48,8 +47,7 @@ def good_settings(fit: Fit, settings: Settings) -> Settings:
         settings = replace(settings, batch_size=min(settings.batch_size, 32, max(1, fit.n // 4)))
     candidates = rates_to_try(fit, settings)
     if settings.method == "momentum":  # the best μ in the long run may still be ringing when this run ends
-        best = with_best_momentum(fit, settings)
-        candidates.append(best)
+        candidates.append(with_best_momentum(fit, settings))
         for mu in (0.0, 0.5, 0.9, 0.99):
             candidates += rates_to_try(fit, replace(settings, momentum=mu))[:2]
     elif settings.algorithm.closed_form:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regression.fit.exact import Fit
+from regression.formula.design import Design
 from regression.formula.terms import columns_in
 from regression.formula.values import Categories, is_category
 from regression.words import number, ungrouped
@@ -20,26 +21,16 @@ def meaning(fit: Fit, j: int) -> str:
     if not fit.kept[j]:
         return f"Earlier columns determine {name}, so the data cannot give it an effect of its own."
     if not recipe:
-        if len(design.names) == 1:
-            return f"The model predicts {number(value, 4)} for {response} for every row."
-        return f"The model predicts {number(value, 4)} for {response} where every other model column is 0."
+        where = "for every row" if len(design.names) == 1 else "where every other model column is 0"
+        return f"The model predicts {number(value, 4)} for {response} {where}."
     change = f"{number(abs(value), 4)} {'lower' if value < 0 else 'higher'}"
     if len(recipe) > 1:
         return (
             f"{name} is an interaction: it adds {number(value, 4)} times the product of its parts to "
             f"{response}."
         )
-    (variable, level), used = recipe[0], design.model.used
-    sources = set(columns_in([used[variable]]))
-    others = [parts for parts in design.recipes if parts and parts != recipe]
-    values = design.values[variable]
-    if isinstance(values, Categories):  # a row has one level, so the others do not interfere
-        others = [parts for parts in others if [name for name, _ in parts] != [variable]]
-    proviso = ", with the other predictors held fixed" if others else ""
-    other_variables = {name for parts in others for name, _ in parts}
-    other_sources = columns_in(used[name] for name in other_variables)
-    if sources.intersection(other_sources):
-        proviso = f", not counting the other terms that also involve {' or '.join(sorted(sources))}"
+    variable, level = recipe[0]
+    values, proviso = design.values[variable], what_is_held(design, j)
     if not isinstance(values, Categories):
         unit = "day" if variable in design.table and design.table[variable].dtype.kind in "mM" else "unit"
         return f"For each extra {unit} of {name}, the predicted {response} is {change}{proviso}."
@@ -49,10 +40,23 @@ def meaning(fit: Fit, j: int) -> str:
     return f"{where}, the predicted {response} is {change} than where it is {values.levels[0]}{proviso}."
 
 
+def what_is_held(design: Design, j: int) -> str:
+    """The end of the sentence on column j, which is not an interaction: what it assumes of the others."""
+    [(variable, _)], used = design.recipes[j], design.model.used
+    others = [{name for name, _ in parts} for k, parts in enumerate(design.recipes) if parts and k != j]
+    if isinstance(design.values[variable], Categories):  # a row has one level, so the rest do not interfere
+        others = [names for names in others if names != {variable}]
+    sources = set(columns_in([used[variable]]))
+    if sources.intersection(columns_in(used[name] for name in set().union(*others))):
+        return f", not counting the other terms that also involve {' or '.join(sorted(sources))}"
+    return ", with the other predictors held fixed" if others else ""
+
+
 def intercept_note(fit: Fit) -> str:
     """A caution when zero lies well outside some column's range; otherwise nothing."""
     low, high = fit.ranges
-    gaps = np.where(high > low, np.maximum(low, -high), 0.0) / np.where(high > low, high - low, 1.0)
+    widths = np.where(high > low, high - low, np.inf)
+    gaps = np.maximum(low, -high) / widths  # from zero to each range, in widths of that range
     j = int(np.argmax(gaps))
     if not fit.intercept or gaps[j] < 0.25:
         return ""

@@ -15,12 +15,12 @@ WORTH_NAMING = 10  # a reason is named if it alone would give at least this cond
 type Reason = tuple[float, str, str]  # that condition number, a title, and what it means here
 
 
+@np.errstate(all="ignore")
 def reasons(run: Run, rows: Sample) -> list[tuple[str, str]]:
     """A title and an explanation for each reason, the worst first."""
     if run.conditioning.condition_number < WORTH_NAMING:
         return []
-    with np.errstate(all="ignore"):
-        found = [*far_row(run, rows), *far_from_zero(run), *different_units(run), *nearly_alike(run)]
+    found = [*far_row(run, rows), *far_from_zero(run), *different_units(run), *nearly_alike(run)]
     return [(title, text) for size, title, text in sorted(found, reverse=True) if size >= WORTH_NAMING]
 
 

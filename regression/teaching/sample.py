@@ -63,36 +63,38 @@ def sample(fit: Fit) -> Sample:
         spread = np.random.default_rng(0).choice(n, MAX_POINTS - sum(map(len, picked)), replace=False)
         rows = np.unique(np.concatenate([*picked, spread]))
 
-    with np.errstate(all="ignore"):
-        standardized, leverage = 1 - leverage, leverage[rows]  # in place from here: n may be millions
-        standardized[standardized < 1e-10] = np.nan
-        np.divide(residuals, np.sqrt(standardized, out=standardized), out=standardized)
-        standardized /= np.nan if fit.perfect else fit.sigma
-    drawn, count = standardized[rows], np.count_nonzero(~np.isnan(standardized))
-    standardized.sort()
-    ties = pd.Series(drawn).groupby(drawn, dropna=False).cumcount().to_numpy()
-    offset = 0.375 if count <= 10 else 0.5  # R's ppoints()
-    ranks = np.searchsorted(standardized, drawn) + ties + 1
-    scores = special.ndtri((ranks - offset) / (count + 1 - 2 * offset))
-
-    y, positions = design.y[rows], design.positions(rows)
+    standardized, scores = quantile_pairs(fit, residuals, leverage, rows)
     note = f"Showing {len(rows):,} of {n:,} rows, the extreme ones included." if n > MAX_POINTS else ""
     held_out = held_out_rows(fit.test.design) if fit.test else None
     curve = None if predictor is None else curve_over(fit, predictor[rows], held_out)
-    assert isinstance(positions, np.ndarray)
     return Sample(
-        rows=positions + 1,
+        rows=design.data_rows(rows),
         X=design.matrix(rows),
-        y=y,
-        fitted=y - residuals[rows],
+        y=design.y[rows],
+        fitted=design.y[rows] - residuals[rows],
         residuals=residuals[rows],
-        leverage=leverage,
-        standardized=drawn,
+        leverage=leverage[rows],
+        standardized=standardized,
         normal_scores=scores,
         curve=curve,
         note=note,
         held_out=held_out,
     )
+
+
+@np.errstate(all="ignore")
+def quantile_pairs(fit: Fit, residuals: Array, leverage: Array, rows: np.ndarray) -> tuple[Array, Array]:
+    """For a Q-Q plot: the given rows' standardized residuals, and their normal scores among all the rows."""
+    standardized = 1 - leverage  # in place from here: n may be millions
+    standardized[standardized < 1e-10] = np.nan
+    np.divide(residuals, np.sqrt(standardized, out=standardized), out=standardized)
+    standardized /= np.nan if fit.perfect else fit.sigma
+    drawn, count = standardized[rows], np.count_nonzero(~np.isnan(standardized))
+    standardized.sort()
+    ties = pd.Series(drawn).groupby(drawn, dropna=False).cumcount().to_numpy()
+    ranks = np.searchsorted(standardized, drawn) + ties + 1
+    offset = 0.375 if count <= 10 else 0.5  # R's ppoints()
+    return drawn, special.ndtri((ranks - offset) / (count + 1 - 2 * offset))
 
 
 def extremes(values: Array, count: int = 15) -> np.ndarray:
@@ -111,9 +113,7 @@ def only_predictor(design: Design) -> Array | None:
 def held_out_rows(design: Design) -> HeldOutRows:
     rows, x = np.arange(0, design.n, 1 + design.n // MAX_HELD_OUT_POINTS), only_predictor(design)
     y = design.y[rows]
-    return HeldOutRows(
-        np.asarray(design.positions(rows)) + 1, design.matrix(rows), y, y if x is None else x[rows]
-    )
+    return HeldOutRows(design.data_rows(rows), design.matrix(rows), y, y if x is None else x[rows])
 
 
 def curve_over(fit: Fit, x: Array, held_out: HeldOutRows | None) -> Curve | None:

@@ -54,7 +54,7 @@ def work_step(run: Run, step: int) -> WorkedStep:
     return WorkedStep(
         theta=theta,
         count=count,
-        rows=np.asarray(design.positions(rows[:SHOWN_ROWS])) + 1,
+        rows=design.data_rows(rows[:SHOWN_ROWS]),
         Z=Z[:SHOWN_ROWS],
         y=y[:SHOWN_ROWS],
         predictions=predictions[:SHOWN_ROWS],
@@ -67,6 +67,7 @@ def work_step(run: Run, step: int) -> WorkedStep:
     )
 
 
+@np.errstate(all="ignore")
 def rule_variables(run: Run, step: int) -> list[dict[str, Any]]:
     """The numbers that the update rule holds before this step and after it, such as momentum's velocity."""
     settings, found = run.settings, []
@@ -74,10 +75,9 @@ def rule_variables(run: Run, step: int) -> list[dict[str, Any]]:
         batch_gradient(run.problem, settings) if settings.algorithm.in_batches else run.problem.gradient
     )
     updates: Any = settings.updates(gradient, run.at(0, scaled=True), run.learning_rate)
-    with np.errstate(all="ignore"):
-        for _ in islice(updates, step, step + 2):  # the rule waits at its yield, where it can be looked into
-            variables = inspect.getgeneratorlocals(updates)
-            found.append({name: np.copy(value) for name, value in variables.items() if not callable(value)})
+    for _ in islice(updates, step, step + 2):  # the rule waits at its yield, where it can be looked into
+        variables = inspect.getgeneratorlocals(updates)
+        found.append({name: np.copy(value) for name, value in variables.items() if not callable(value)})
     return found
 
 

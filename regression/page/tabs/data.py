@@ -23,7 +23,7 @@ def tab(desk: Desk) -> None:
     left, right = st.columns([3, 2])
     with left:
         about(desk)
-        grid(desk)
+        show_rows(desk)
         editor(desk)
     with right:
         if (own := desk.shown_own) and own.reading:
@@ -80,7 +80,7 @@ def about(desk: Desk) -> None:
         st.caption(literal(" ".join(own.reading.notes)))
 
 
-def grid(desk: Desk) -> None:
+def show_rows(desk: Desk) -> None:
     """Show some rows of the table, numbered as the messages and the charts number them."""
     first, table = 1, desk.table
     if len(table) > SHOWN_ROWS:

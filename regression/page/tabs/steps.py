@@ -46,76 +46,74 @@ def tab(desk: Desk) -> None:
     worked = desk.remember("worked", (run.settings, step), lambda: work_step(run, step))
     written = sorted({*range(min(len(names), WRITTEN - 1)), j})
 
-    st.markdown(guess(run, worked, written))
+    st.markdown(guess_text(run, worked, written))
     picture, rows = st.columns(2)
     with picture:
         show.chart(residuals_plot(run, desk.rows, step))
     with rows:
-        misses(run, worked, written)
-    st.markdown(cost(run, worked))
+        residual_table(run, worked, written)
+    st.markdown(cost_text(run, worked))
     fold("Why square?", lambda: why_square(desk, j))
     fold("What is a derivative?", lambda: derivative(run, step, j))
-    st.markdown(f"{partials(run, worked, written)}\n\n**4. Take the step**")
+    st.markdown(f"{gradient_text(run, worked, written)}\n\n**4. Take the step**")
     direction = worked.gradient
     if not run.settings.algorithm.plain:
         direction = (worked.theta - worked.following) / worked.rate
-        memory(desk, step, j)
-    st.markdown(update(run, worked, written, direction))
+        rule_memory(desk, step, j)
+    st.markdown(update_text(run, worked, written, direction))
     fold("The update rule, and the first steps to check your own loop against", lambda: first_steps(run))
 
 
-def total(parts: list[str], count: int) -> str:
+def written_sum(parts: list[str], count: int) -> str:
     """The first few terms of a sum of `count`."""
     first = " + ".join(parts[:WRITTEN])
     return rf"{first} + \cdots" if count > WRITTEN else first
 
 
-def guess(run: Run, worked: WorkedStep, written: list[int]) -> str:
+def guess_text(run: Run, worked: WorkedStep, written: list[int]) -> str:
     terms = [rf"{tex(value, bracket=True)}\,x_{{{j}}}" for j, value in enumerate(worked.theta[:WRITTEN])]
     notes = [column_note(run, j) for j in written]
     if run.fit.intercept and len(worked.theta) == 2:
         notes.append("This is y = mx + b, with b called β0 and m called β1.")
     if run.fit.test:
         notes.append("Only the training rows count here.")
-    model = math_block(rf"\hat y = {total(terms, len(worked.theta))}")
+    model = math_block(rf"\hat y = {written_sum(terms, len(worked.theta))}")
     return f"**1. Guess, and measure each miss**\n\n{model}\n\n{literal(' '.join(notes))}"
 
 
-def misses(run: Run, worked: WorkedStep, written: list[int]) -> None:
+def residual_table(run: Run, worked: WorkedStep, written: list[int]) -> None:
     columns = {f"x{j}": worked.Z[:, j] for j in written if j > 0 or not run.fit.intercept}
     columns |= {"y": worked.y, "ŷ": worked.predictions, "r = ŷ − y": worked.residuals}
     cells = {"Data row": [str(row) for row in worked.rows]}
     cells |= {name: [ungrouped(value, 6) for value in values.tolist()] for name, values in columns.items()}
     show.table(cells, "Each row's prediction and residual.", scroll=True)
-    if run.settings.algorithm.in_batches:
-        st.caption(f"Showing {len(worked.y):,} of the {worked.count:,} rows in this step's batch.")
-    elif len(worked.y) < worked.count:
-        st.caption(f"Showing {len(worked.y):,} of the {worked.count:,} rows.")
+    in_batch = " in this step's batch" if run.settings.algorithm.in_batches else ""
+    if in_batch or len(worked.y) < worked.count:
+        st.caption(f"Showing {len(worked.y):,} of the {worked.count:,} rows{in_batch}.")
 
 
 def fraction(convention: Convention, n: int, halved: bool) -> str:
     """The constant in front of the gradient's sum or, halved, of the cost's."""
-    top, bottom = convention.multiple, [str(n)] if convention.averaged else []
-    if halved and top == 2:
-        top = 1
-    elif halved:
-        bottom.insert(0, "2")
+    top = 1 if halved else convention.multiple
+    bottom = ["2"] if halved and convention.multiple == 1 else []
+    if convention.averaged:
+        bottom.append(str(n))
     if not bottom:
         return "" if top == 1 else str(top)
     product = r" \cdot ".join(bottom)
     return rf"\frac{{{top}}}{{{product}}}"
 
 
-def cost(run: Run, worked: WorkedStep) -> str:
+def cost_text(run: Run, worked: WorkedStep) -> str:
     """The cost at this step as Markdown, with the numbers filled in."""
     factor = fraction(run.settings.convention, worked.count, halved=True)
-    squares = total([f"{tex(r, bracket=True)}^2" for r in worked.residuals[:WRITTEN]], worked.count)
+    squares = written_sum([f"{tex(r, bracket=True)}^2" for r in worked.residuals[:WRITTEN]], worked.count)
     rule, result = rf"{factor}\sum_i r_i^2", tex(worked.cost, 7)
     if not worked.ridge:
         line = math_block(rf"J = {rule} = {factor}\big({squares}\big) = {result}")
         return f"**2. Square and add up the misses to get the cost**\n\n{line}"
     ridge, slopes = tex(worked.ridge), worked.theta[run.fit.slopes]
-    sizes = total([f"{tex(value, bracket=True)}^2" for value in slopes[:WRITTEN]], len(slopes)) or "0"
+    sizes = written_sum([f"{tex(value, bracket=True)}^2" for value in slopes[:WRITTEN]], len(slopes)) or "0"
     rule = rf"{factor}\big(\sum_i r_i^2 + {ridge}\sum_j \beta_j^2\big)"
     line = math_block(rf"J = {rule} = {factor}\big({squares} + {ridge}\,({sizes})\big) = {result}")
     about = (
@@ -124,7 +122,7 @@ def cost(run: Run, worked: WorkedStep) -> str:
     return f"**2. Square and add up the misses, and add the ridge penalty**\n\n{about}\n\n{line}"
 
 
-def partials(run: Run, worked: WorkedStep, written: list[int]) -> str:
+def gradient_text(run: Run, worked: WorkedStep, written: list[int]) -> str:
     """The partial derivative for each written coefficient as Markdown, with the numbers filled in."""
     lines = [
         "**3. Find the slope of the cost along each coefficient**",
@@ -135,7 +133,7 @@ def partials(run: Run, worked: WorkedStep, written: list[int]) -> str:
     for j in written:
         pairs = zip(worked.residuals[:WRITTEN], worked.Z[:WRITTEN, j], strict=True)
         products = [rf"{tex(r, bracket=True)} \cdot {tex(x, bracket=True)}" for r, x in pairs]
-        rule, filled = rf"\sum_i r_i\,x_{{i,{j}}}", total(products, worked.count)
+        rule, filled = rf"\sum_i r_i\,x_{{i,{j}}}", written_sum(products, worked.count)
         if worked.ridge and (j > 0 or not run.fit.intercept):
             rule = rf"\big({rule} + {tex(worked.ridge)}\,\beta_{{{j}}}\big)"
             filled += rf" + {tex(worked.ridge)} \cdot {tex(worked.theta[j], bracket=True)}"
@@ -147,7 +145,7 @@ def partials(run: Run, worked: WorkedStep, written: list[int]) -> str:
     return "\n\n".join(lines)
 
 
-def memory(desk: Desk, step: int, j: int) -> None:
+def rule_memory(desk: Desk, step: int, j: int) -> None:
     """Show the rule of a method that remembers earlier gradients, and its variables for coefficient j."""
     run = desk.run
     before, after = desk.remember("variables", (run.settings, step), lambda: rule_variables(run, step))
@@ -163,7 +161,7 @@ def memory(desk: Desk, step: int, j: int) -> None:
         show.table(columns, "The update rule's variables before and after this step.")
 
 
-def update(run: Run, worked: WorkedStep, written: list[int], direction: Array) -> str:
+def update_text(run: Run, worked: WorkedStep, written: list[int], direction: Array) -> str:
     """The update of each written coefficient as Markdown, with the numbers filled in."""
     lines = []
     if run.settings.decays:
