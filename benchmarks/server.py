@@ -13,14 +13,14 @@ MOVES = 100
 ADAM = "method=adam&iterations=100000"
 ADAM_PINS = "pins=lr:0.001~lr:0.002~lr:0.003~lr:0.004"
 BATCHES = "method=minibatch&lr=0.01&pins=lr:1e-5~lr:2e-5~lr:3e-5~lr:4e-5"
+LARGEST = "data=generated&size=100000"
 LINKS = {
     "Adam, 100,000 steps, four pins": f"{ADAM}&lr=0.5&{ADAM_PINS}",
     "The same on longley, not converging": f"data=longley&scaling=none&{ADAM}&lr=1e-6&{ADAM_PINS}",
     "Mini-batches, 100,000 steps, four pins": f"{BATCHES}&batch_size=8&iterations=100000",
     "Row by row, 1,000,000 steps, four pins": f"{BATCHES}&batch_size=1&iterations=1000000",
     "Batches of 100 on iris, four pins": f"data=iris&{BATCHES}&batch_size=100&iterations=100000",
-    "Batches of 1,000 on 100,000 generated rows": "data=generated&size=100000&method=minibatch&batch_size=1000"
-    "&iterations=100000",
+    "Batches of 1,000 on 100,000 generated rows": f"{LARGEST}&{BATCHES}&batch_size=1000&iterations=100000",
     "Adam on longley, with the rate left to choose": f"data=longley&{ADAM}",
     "Every method pinned, rows held out": f"data=wave&holdout=0.4&{ADAM}&tab=race",
 }
