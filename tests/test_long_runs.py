@@ -63,6 +63,15 @@ def test_thirty_visitors_may_take_a_million_steps_row_by_row():
     )
 
 
+def test_a_late_step_past_the_allowance_waits_for_a_click_and_then_stays(monkeypatch):
+    monkeypatch.setattr(limits, "ALLOWANCE", 3000)
+    assert "Take the step" in everything(open_page("method=adam&lr=0.001&iterations=2000&tab=steps&step=50"))
+    app = open_page("method=adam&lr=0.001&iterations=2000&tab=steps&step=1900")
+    assert "Take the step" not in everything(app)
+    run(next(button for button in app.button if "show step 1,900" in button.label).click())
+    assert "Take the step" in everything(app) and "Take the step" in everything(run(app))
+
+
 def test_an_action_has_one_allowance_and_a_pin_that_is_cut_says_so(monkeypatch):
     taken, stretches = [], loop_path.stretches
 

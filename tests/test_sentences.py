@@ -16,7 +16,7 @@ from regression.teaching.interpret import meaning
 from regression.teaching.narrowness import reasons
 from regression.teaching.sample import sample
 from regression.teaching.solvers import leftover_of, textbook
-from regression.teaching.worked import column_note, cost_slice, rule_variables, work_step
+from regression.teaching.worked import column_note, cost_slice, work_step
 from regression.theory.cost import COSTS
 
 CARS = rg.example("mtcars")
@@ -69,8 +69,8 @@ def test_the_worked_step(case):
     assert step.residuals == approx(r)
     assert step.cost == approx(c / 2 * (r @ r + share * shrunk @ shrunk))
     assert step.gradient == approx(c * (Z.T @ r + share * shrunk))
-    before, after = rule_variables(run, 6)
-    assert before["beta"] == approx(step.theta) and after["beta"] == approx(step.following)
+    assert [step.theta, step.following] == approx(run.coefficients_at([6, 7], scaled=True))
+    before, after = step.variables or (None, None)
     if run.settings.method == "momentum":
         assert after["velocity"] == approx(0.9 * before["velocity"] + step.gradient)
     elif run.settings.method == "adam":
@@ -100,7 +100,7 @@ def test_the_secant_and_the_ridges_curvature(case):
     c, theta, ridge = weight(run, len(y)), run.at(3, scaled=True), run.settings.ridge
     moved = theta + 0.5 * np.eye(len(theta))[-1]
     low, high = (c / 2 * (np.sum((Z @ t - y) ** 2) + ridge * t**2 @ slopes) for t in (theta, moved))
-    assert cost_slice(run, 3, len(theta) - 1).secant(0.5) == approx((high - low) / 0.5)
+    assert cost_slice(run, run.at(3, scaled=True), len(theta) - 1).secant(0.5) == approx((high - low) / 0.5)
     hessian = c * (Z.T @ Z + ridge * np.diag(slopes))
     assert run.conditioning.eigenvalues == approx(np.linalg.eigvalsh(hessian)[::-1], rel=1e-5)
 

@@ -47,8 +47,8 @@ def test_secants():
     assert (SQUARE.secant(0.1), SQUARE.secant(0.01), SQUARE.slope) == approx((4.1, 4.01, 4))
     run = rg.descend(rg.lm("mpg ~ wt", CARS), 0.01, start=[1, 2], cost="sse")
     cost = [np.sum((1 + slope * CARS.wt - CARS.mpg) ** 2) for slope in (2, 2.5)]
-    assert cost_slice(run, 0, 1)(2.5) == approx(cost[1])
-    assert cost_slice(run, 0, 1).secant(0.5) == approx((cost[1] - cost[0]) / 0.5)
+    assert cost_slice(run, run.at(0, scaled=True), 1)(2.5) == approx(cost[1])
+    assert cost_slice(run, run.at(0, scaled=True), 1).secant(0.5) == approx((cost[1] - cost[0]) / 0.5)
 
 
 @pytest.mark.parametrize("method", ["batch", "minibatch"])

@@ -124,9 +124,9 @@ def predictions_plot(stage: Stage) -> Plot:
     return plot
 
 
-def residuals_plot(run: Run, rows: Sample, step: int) -> Plot:
+def residuals_plot(run: Run, rows: Sample, step: int, beta: Array) -> Plot:
     """The guess at one step, with each row's residual drawn from the guess to the row."""
-    base, beta = backdrop(Stage(run, rows)), run.at(step)
+    base = backdrop(Stage(run, rows))
     x, predictions = rows.y if rows.curve is None else rows.curve.x, rows.X @ beta
     alt, y = "The guess at this step, with each residual drawn.", span(base.y.title, rows.y, predictions)
     plot = Plot(alt, base.x, y, [segments(x, predictions, x, rows.y, DATA), *base.marks], base.key)

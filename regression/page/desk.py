@@ -172,9 +172,12 @@ class Desk:
 
     def remember[T](self, name: str, key: object, compute: Callable[[], T]) -> T:
         """A cache with one entry for each name, private to the visitor and emptied by a new fit."""
-        if name not in self._memo or self._memo[name][0] != key:
+        if not self.remembers(name, key):
             self._memo[name] = key, compute()
         return self._memo[name][1]
+
+    def remembers(self, name: str, key: object) -> bool:
+        return name in self._memo and self._memo[name][0] == key
 
     def forget_backdrops(self) -> None:
         """The stage's unmoving parts are built once for each run of the whole page."""

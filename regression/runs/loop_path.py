@@ -106,6 +106,12 @@ def batch_gradient(problem: Problem, settings: Settings) -> Gradient:
     return lambda theta: gradient_on(problem, settings, *next(source), theta)
 
 
+def rule_updates(problem: Problem, settings: Settings, start: Array) -> Iterator[Array]:
+    """Every θ that the method's rule visits."""
+    gradient = batch_gradient(problem, settings) if settings.algorithm.in_batches else problem.gradient
+    return settings.updates(gradient, start, settings.rate)
+
+
 def safe_batch_rate(problem: Problem, settings: Settings) -> float:
     """Below this rate no mini-batch can overshoot, whichever rows it draws."""
     size = settings.rows_per_batch(problem.design.n)
@@ -286,8 +292,7 @@ def momentum_steps(problem: Problem, settings: Settings, start: Array) -> Iterat
 
 def rule_steps(problem: Problem, settings: Settings, start: Array) -> Iterator[Array]:
     """θ after each step of the method's rule, a few hundred steps at a time."""
-    gradient = batch_gradient(problem, settings) if settings.algorithm.in_batches else problem.gradient
-    points = islice(settings.updates(gradient, start, settings.rate), 1, settings.iterations + 1)
+    points = islice(rule_updates(problem, settings, start), 1, settings.iterations + 1)
     while True:
         yield np.reshape(list(islice(points, STRETCH)), (-1, len(start)))
 

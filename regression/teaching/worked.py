@@ -1,14 +1,15 @@
 """One step of descent, worked out on the rows as a student would do it by hand."""
 
 import inspect
+from collections.abc import Generator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from regression.arrays import LARGEST, Array
-from regression.runs.loop_path import batch_gradient, batch_rows, gradient_on
+from regression.runs.loop_path import batch_rows, gradient_on, rule_updates
 from regression.runs.run import Run
 from regression.theory.cost import cost
 from regression.theory.rules import decayed
@@ -33,12 +34,17 @@ class WorkedStep:
     cost: float
     gradient: Array
     following: Array  # θ after the update
+    variables: list[dict[str, Any]]  # the rule's own, before and after, if it remembers anything
 
 
 def work_step(run: Run, step: int) -> WorkedStep:
     """The numbers of one step, as worked by hand: predictions, residuals, cost, gradient and the next θ."""
     design, problem, settings = run.fit.design, run.problem, run.settings
-    theta = run.at(step, scaled=True)
+    variables: list[dict[str, Any]] = []
+    if settings.algorithm.plain:
+        theta, following = run.coefficients_at([step, step + 1], scaled=True)
+    else:
+        (theta, following), variables = replay(run, step)
     in_batches = settings.algorithm.in_batches
     rows = np.arange(min(design.n, SHOWN_ROWS))
     if in_batches:
@@ -63,22 +69,21 @@ def work_step(run: Run, step: int) -> WorkedStep:
         rate=decayed(run.learning_rate, settings.decay, step) if in_batches else run.learning_rate,
         cost=float(cost(squares, weight)),
         gradient=gradient_on(problem, settings, Z, y, theta) if in_batches else problem.gradient(theta),
-        following=run.at(step + 1, scaled=True),
+        following=following,
+        variables=variables,
     )
 
 
 @np.errstate(all="ignore")
-def rule_variables(run: Run, step: int) -> list[dict[str, Any]]:
-    """The numbers that the update rule holds before this step and after it, such as momentum's velocity."""
-    settings, found = run.settings, []
-    gradient = (
-        batch_gradient(run.problem, settings) if settings.algorithm.in_batches else run.problem.gradient
-    )
-    updates: Any = settings.updates(gradient, run.at(0, scaled=True), run.learning_rate)
-    for _ in islice(updates, step, step + 2):  # the rule waits at its yield, where it can be looked into
-        variables = inspect.getgeneratorlocals(updates)
-        found.append({name: np.copy(value) for name, value in variables.items() if not callable(value)})
-    return found
+def replay(run: Run, step: int) -> tuple[list[Array], list[dict[str, Any]]]:
+    """θ before this step and after it, with the update rule's variables, such as momentum's velocity."""
+    thetas, variables = [], []
+    updates = rule_updates(run.problem, run.settings, run.at(0, scaled=True))
+    for theta in islice(updates, step, step + 2):  # the rule waits at its yield, where it can be looked into
+        inside = inspect.getgeneratorlocals(cast(Generator, updates))
+        thetas.append(theta)
+        variables.append({name: np.copy(value) for name, value in inside.items() if not callable(value)})
+    return thetas, variables
 
 
 def column_note(run: Run, j: int) -> str:
@@ -128,8 +133,8 @@ class Slice:
 SQUARE = Slice(at=2.0, height=4.0, slope=4.0, curvature=2.0)  # f(x) = x², at x = 2
 
 
-def cost_slice(run: Run, step: int, j: int) -> Slice:
-    problem, theta = run.problem, run.at(step, scaled=True)
+def cost_slice(run: Run, theta: Array, j: int) -> Slice:
+    problem = run.problem
     curvature = problem.weight * float(problem.A[:, j] @ problem.A[:, j])
     return Slice(theta[j], float(problem.cost(problem.loss(theta))), problem.gradient(theta)[j], curvature)
 

@@ -1,6 +1,7 @@
 """One step by hand, and the two ideas under it. In equations, columns go by number, never by name."""
 
 import inspect
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -13,6 +14,7 @@ from regression.page.desk import Desk
 from regression.page.tabs.folds import fold
 from regression.page.text import literal, math_block, tex
 from regression.page.typed import number_box
+from regression.runs import allowance
 from regression.runs.run import Run
 from regression.teaching.worked import (
     SQUARE,
@@ -20,7 +22,6 @@ from regression.teaching.worked import (
     column_note,
     cost_slice,
     error_measures,
-    rule_variables,
     work_step,
 )
 from regression.theory.cost import Convention
@@ -43,25 +44,37 @@ def tab(desk: Desk) -> None:
         j = st.selectbox(
             "Coefficient to follow", range(len(names)), min(1, len(names) - 1), names.__getitem__, width=200
         )
+    if not may_work_out(desk, step):
+        return
     worked = desk.remember("worked", (run.settings, step), lambda: work_step(run, step))
     written = sorted({*range(min(len(names), WRITTEN - 1)), j})
 
     st.markdown(guess_text(run, worked, written))
     picture, rows = st.columns(2)
     with picture:
-        show.chart(residuals_plot(run, desk.rows, step))
+        show.chart(residuals_plot(run, desk.rows, step, run.problem.coordinates.to_data(worked.theta)))
     with rows:
         residual_table(run, worked, written)
     st.markdown(cost_text(run, worked))
     fold("Why square?", lambda: why_square(desk, j))
-    fold("What is a derivative?", lambda: derivative(run, step, j))
+    fold("What is a derivative?", lambda: derivative(run, worked.theta, j))
     st.markdown(f"{gradient_text(run, worked, written)}\n\n**4. Take the step**")
     direction = worked.gradient
     if not run.settings.algorithm.plain:
         direction = (worked.theta - worked.following) / worked.rate
-        rule_memory(desk, step, j)
+        rule_memory(run, worked, j)
     st.markdown(update_text(run, worked, written, direction))
     fold("The update rule, and the first steps to check your own loop against", lambda: first_steps(run))
+
+
+def may_work_out(desk: Desk, step: int) -> bool:
+    """A loop has to be run again to reach a step. If that is past the allowance, it waits for a click."""
+    settings = desk.run.settings
+    if desk.remembers("worked", (settings, step)):
+        return True
+    if allowance.granted(desk.fit, replace(settings, iterations=step)) == step:
+        return True
+    return st.button(f"Run the loop again to show step {step:,}")
 
 
 def written_sum(parts: list[str], count: int) -> str:
@@ -145,10 +158,9 @@ def gradient_text(run: Run, worked: WorkedStep, written: list[int]) -> str:
     return "\n\n".join(lines)
 
 
-def rule_memory(desk: Desk, step: int, j: int) -> None:
+def rule_memory(run: Run, worked: WorkedStep, j: int) -> None:
     """Show the rule of a method that remembers earlier gradients, and its variables for coefficient j."""
-    run = desk.run
-    before, after = desk.remember("variables", (run.settings, step), lambda: rule_variables(run, step))
+    before, after = worked.variables
     columns = {"Variable": [f"{name}[{j}]" if value.ndim else name for name, value in after.items()]}
     for title, variables in {"Before this step": before, "After it": after}.items():
         shown = {
@@ -200,7 +212,7 @@ def why_square(desk: Desk, j: int) -> None:
             show.chart(measure_plot(desk.fit.terms[j], grid, name, values), 260, note=note)
 
 
-def derivative(run: Run, step: int, j: int) -> None:
+def derivative(run: Run, theta: Array, j: int) -> None:
     """Show a secant closing on the tangent, for x² and for the cost along coefficient j."""
     st.markdown("Move a distance h, and divide the rise by h. As h shrinks, that closes on the derivative.")
     share = st.select_slider(
@@ -208,7 +220,7 @@ def derivative(run: Run, step: int, j: int) -> None:
     )
     curves = [
         (SQUARE, "x", "x²"),
-        (cost_slice(run, step, j), f"Coefficient of {run.fit.terms[j]}", "Cost J on all rows"),
+        (cost_slice(run, theta, j), f"Coefficient of {run.fit.terms[j]}", "Cost J on all rows"),
     ]
     for column, (f, x_title, y_title) in zip(st.columns(2), curves, strict=True):
         h = share * f.reach
