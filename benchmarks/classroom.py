@@ -100,12 +100,26 @@ def a_class(what: str, root: Path) -> tuple[str, ...]:
     return what, result, f"{max(memory)} MB"
 
 
+def long_runs() -> tuple[str, ...]:
+    """The whole class opens the longest row-by-row run at once, and stays."""
+    query = "method=minibatch&batch_size=1&lr=0.01&iterations=1000000"
+    with watched() as (address, memory, _), ThreadPoolExecutor(VISITORS) as pool:
+        visitors = list(pool.map(Visitor, [address] * VISITORS, [query] * VISITORS))
+    served = sum(any("Step 1,000,000" in each.body for each in visitor.all("html")) for visitor in visitors)
+    return (
+        f"{VISITORS} runs of a million steps, row by row",
+        f"{served} served",
+        f"{max(memory)} MB",
+    )
+
+
 def rows() -> Rows:
     """A class of visitors, then ten large uploads at once."""
     yield "What", "Result", "Peak memory"
     yield a_class(f"{VISITORS} visitors for {SECONDS} s", ROOT)
     if baseline := os.environ.get("DESCENT_LAB_BASELINE"):  # a checkout of another release
         yield a_class("The same, on the baseline", Path(baseline))
+    yield long_runs()
     for what, content in large_files():
         with watched() as (address, memory, _), ThreadPoolExecutor(10) as pool:
             visitors = [Visitor(address) for _ in range(10)]

@@ -8,7 +8,7 @@ from pytest import approx
 
 import regression as rg
 from regression.page import limits
-from regression.runs import loop_path
+from regression.runs import allowance, loop_path
 from regression.runs.settings import Settings
 from regression.theory.rules import momentum
 from tests.page import everything, open_page, run
@@ -64,7 +64,7 @@ def test_thirty_visitors_may_take_a_million_steps_row_by_row():
 
 
 def test_a_late_step_past_the_allowance_waits_for_a_click_and_then_stays(monkeypatch):
-    monkeypatch.setattr(limits, "ALLOWANCE", 3000)
+    monkeypatch.setattr(allowance, "STEPS", 3000)
     assert "Take the step" in everything(open_page("method=adam&lr=0.001&iterations=2000&tab=steps&step=50"))
     app = open_page("method=adam&lr=0.001&iterations=2000&tab=steps&step=1900")
     assert "Take the step" not in everything(app)
@@ -80,7 +80,7 @@ def test_an_action_has_one_allowance_and_a_pin_that_is_cut_says_so(monkeypatch):
         return stretches(problem, settings, start)
 
     monkeypatch.setattr(loop_path, "stretches", counted)
-    monkeypatch.setattr(limits, "ALLOWANCE", 9000 + 3000)
+    monkeypatch.setattr(allowance, "STEPS", 9000 + 3000)
     app = open_page("method=adam&lr=0.001&iterations=9000&pins=lr:0.002~lr:0.003~lr:0.004~lr:0.005")
     assert app.session_state.visit.desk.run.steps == 9000
     assert 9000 < sum(taken) <= 9000 + 3000 + 400
@@ -88,7 +88,7 @@ def test_an_action_has_one_allowance_and_a_pin_that_is_cut_says_so(monkeypatch):
 
 
 def test_pins_that_were_cut_short_are_still_the_pages_own_to_replace(monkeypatch):
-    monkeypatch.setattr(limits, "ALLOWANCE", 3000)
+    monkeypatch.setattr(allowance, "STEPS", 3000)
     app = open_page("tab=race")
     assert everything(app).count("cut short") >= 2
     run(app.button(key="unpin 0").click())

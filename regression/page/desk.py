@@ -21,12 +21,12 @@ from regression.page import limits, show
 from regression.page.kept import Kept, to_text
 from regression.page.own import Own, Upload
 from regression.runs import allowance
+from regression.runs.allowance import MAX_BATCH, most_iterations
 from regression.runs.methods import METHODS
 from regression.runs.problem import build_problem
 from regression.runs.remedy import Remedy, better_ridge, opening, opening_note, remedy, with_batches
 from regression.runs.run import Run, run_descent
 from regression.runs.settings import Settings
-from regression.share.allowed import MAX_BATCH, most_iterations
 from regression.share.lessons import MOST_PINS, OWN, Lesson, View, first_lesson
 from regression.share.scenes import parts_shown, scene_of
 from regression.tables.examples import EXAMPLES, example

@@ -28,7 +28,6 @@ HOW_TO_RAISE = (
 )
 BUSY = "The server is busy with other large uploads. Try again soon, or use a smaller file."
 SMALL_FILE = MB  # up to this size, a file can be edited, and the browser tab keeps it
-ALLOWANCE = 105_000  # looping steps for one action: a little over the longest run
 
 _claims: WeakKeyDictionary[object, int] = WeakKeyDictionary()
 _lock = threading.Lock()

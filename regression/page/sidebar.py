@@ -13,10 +13,10 @@ from regression.page import pickers, reading, show
 from regression.page.desk import Desk
 from regression.page.typed import decimal_mark, format_number, number_box, read_point
 from regression.page.widgets import button, control, refusal
+from regression.runs.allowance import most_iterations
 from regression.runs.methods import METHODS
 from regression.runs.settings import MAX_ITERATIONS, RANGES
 from regression.runs.verdict import overfitting
-from regression.share.allowed import most_iterations
 from regression.share.lessons import OWN, first_lesson
 from regression.tables.examples import EXAMPLES
 from regression.theory.cost import COSTS

@@ -9,8 +9,8 @@ from regression.page import show
 from regression.page.desk import Desk
 from regression.page.sidebar import setting, typed
 from regression.page.widgets import refusal, renew
+from regression.runs.allowance import most_iterations
 from regression.runs.settings import SCALINGS
-from regression.share.allowed import most_iterations
 from regression.teaching.compare import critical_rate
 from regression.words import number, plural, round_down
 

@@ -97,7 +97,7 @@ def make_changes(visit: Visit) -> None:
         if visit.farewell:
             visit.farewell.cancel()
             visit.farewell = None
-        allowance.renew(limits.ALLOWANCE)
+        allowance.renew()
         widgets.make_changes()
         visit.query = st.query_params.to_dict()  # removing the data empties an address that may hold it
         _ = visit.desk.rows, visit.desk.remedy, visit.desk.pinned  # these can be slow, and are remembered

@@ -1,22 +1,36 @@
-"""One allowance of looping steps for all that a visitor's action runs.
+"""How much looping the page allows: the longest run, and one allowance for all that an action runs.
 
 The run itself is paid for first, and keeps its length. Pins, remedies and trials share what is left.
-The page renews the allowance for each action. In a program there is no limit.
+The page renews the allowance for each action. In a program it has no limit.
 """
 
 import math
 from contextvars import ContextVar
 
 from regression.fit.exact import Fit
-from regression.runs.loop_path import is_row_by_row
-from regression.runs.settings import Settings
+from regression.runs.loop_path import MAX_LOOP_STEPS, is_row_by_row
+from regression.runs.settings import MAX_ITERATIONS, Settings
 
+MAX_PAGE_STEPS = 100_000
+MAX_BATCH = 10_000
+STEPS = 105_000  # the allowance: a little over the longest run
 ALWAYS = 100  # what a pin or a trial may take even when nothing is left
 _left: ContextVar[float] = ContextVar("steps left", default=math.inf)
 
 
-def renew(steps: float) -> None:
-    _left.set(steps)
+def most_iterations(fit: Fit, settings: Settings) -> int:
+    """Plain descent has a closed form. The others take every step."""
+    if settings.algorithm.closed_form:
+        return MAX_ITERATIONS
+    columns = len(fit.names)
+    if is_row_by_row(settings):
+        return min(MAX_LOOP_STEPS, 4_000_000 // columns)
+    rows = settings.rows_per_batch(fit.n) if settings.algorithm.in_batches else 1
+    return min(MAX_PAGE_STEPS, 1_000_000 // columns, 200_000_000 // (rows * columns))
+
+
+def renew() -> None:
+    _left.set(STEPS)
 
 
 def step_cost(fit: Fit, settings: Settings) -> float:

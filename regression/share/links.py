@@ -15,8 +15,8 @@ import pandas as pd
 from regression.errors import InputError
 from regression.formula.design import build_design
 from regression.formula.terms import columns_in
+from regression.runs.allowance import MAX_BATCH, most_iterations
 from regression.runs.run import Run
-from regression.share.allowed import MAX_BATCH, most_iterations
 from regression.share.lessons import OWN, Lesson, first_lesson
 from regression.share.parameters import PARAMETERS
 from regression.share.scenes import SCENES, lesson_of
