@@ -110,11 +110,11 @@ def test_a_large_table_is_asked_for_again_and_gets_its_settings(open_page, tmp_p
     expect(page.get_by_role("slider", name="Iterations")).to_have_attribute("aria-valuetext", "2,000")
 
 
-def test_a_file_over_the_limit_is_told_how_to_raise_it(open_page):
+def test_a_file_over_the_limit_is_told_how_to_raise_it(open_page, tmp_path):
     page = open_page()
     expect(page.get_by_text("server.maxUploadSize")).to_be_hidden()
-    file = {"name": "large.csv", "mimeType": "text/csv", "buffer": b"1,2\n" * 7_000_000}
-    page.locator('input[type="file"]').set_input_files(file)
+    (tmp_path / "large.csv").write_bytes(b"1,2\n" * 7_000_000)
+    page.locator('input[type="file"]').set_input_files(tmp_path / "large.csv")
     expect(page.get_by_text("server.maxUploadSize")).to_be_visible()
 
 

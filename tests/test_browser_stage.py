@@ -19,12 +19,13 @@ COUNT_MESSAGES = """window.sent = 0;
 const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (data) { window.sent++; send.call(this, data); };"""
 # Every visible line and dot of the three charts, as its color and its pixels, and then their words.
+# The words include hidden tick labels, since one pixel can decide whether a label at the edge is shown.
 PICTURE = """() => [...document.querySelectorAll("svg.marks")].slice(0, 3).map((svg) => [
   [...svg.querySelectorAll(".role-mark path:not([opacity='0'])")].map((path) => [
     path.getAttribute("stroke") ?? path.getAttribute("fill"),
     path.getAttribute("transform") ?? path.getAttribute("d") ?? "",
   ]),
-  [...svg.querySelectorAll("text:not([opacity='0'])")].map((text) => text.textContent).filter(Boolean).sort(),
+  [...svg.querySelectorAll("text")].map((text) => text.textContent).filter(Boolean).sort(),
 ])"""
 
 

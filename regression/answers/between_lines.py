@@ -3,8 +3,10 @@
 A true step is θ′ − θ = −a Xᵀ(Xθ − y) for one constant a, so the lines also give the rate.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 from scipy.optimize import leastsq
@@ -48,15 +50,16 @@ def predicted(
         thetas[lines] = values[lines - 1] - (1 + shift) * program.rate * program.weight * r[:, None] * Z
         room[lines] = margins[lines - 1].sum(axis=1, keepdims=True)
         return thetas, room
-    sources = 2 if program.mu else 1
-    lines = np.arange(sources * lag, len(steps))
-    gaps = np.column_stack([steps[lines - lag], steps[lines] + shift]) - steps[lines - sources * lag, None]
-    for gap in set(map(tuple, gaps)):
-        alike = lines[(gaps == gap).all(axis=1)]
-        earlier = alike[:, None] - lag * np.arange(sources, 0, -1)
-        weights, constant = bridge(program, *gap)
-        thetas[alike] = values[earlier].reshape(len(alike), -1) @ weights + constant
-        room[alike] = margins[earlier].reshape(len(alike), -1) @ np.abs(weights)
+    back = 2 * lag if program.mu else lag
+    alike = defaultdict(list)  # lines that are as many steps from their sources share one bridge
+    for line in range(back, len(steps)):
+        origin = steps[line - back]
+        alike[steps[line - lag] - origin, steps[line] + shift - origin].append(line)
+    for gaps, below in alike.items():
+        sources = np.subtract.outer(below, range(back, 0, -lag))
+        weights, constant = bridge(program, *gaps)
+        thetas[below] = values[sources].reshape(len(below), -1) @ weights + constant
+        room[below] = margins[sources].reshape(len(below), -1) @ np.abs(weights)
     return thetas, room
 
 
@@ -96,17 +99,19 @@ def fitted(program: Program, trace: Trace, steps: np.ndarray, lags: list[int]) -
     rooms = np.array([predicted(program, trace, steps, lag)[1] for lag in lags])
     scale = trace.points.margins + rooms + 1e-9 * sizes + 1e-300
 
-    def having(unknowns: Array) -> Program:
-        mu = unknowns[1] if program.free_mu else program.mu
-        return replace(program, rate=program.rate * unknowns[0], mu=mu)
+    def having(factor: float, mu: float = program.mu) -> Program:
+        return replace(program, rate=factor * program.rate, mu=mu)
 
-    def errors(unknowns: Array) -> Array:
-        guessed = having(unknowns)
+    @cache  # leastsq asks for its first guess three times
+    def errors(*unknowns: float) -> Array:
+        guessed = having(*unknowns)
         error = (np.array([predicted(guessed, trace, steps, lag)[0] for lag in lags]) - values) / scale
         return np.nan_to_num(error, posinf=1e100, neginf=-1e100).ravel()
 
     guess = [1.0, program.mu] if program.free_mu else [1.0]
-    return having(leastsq(errors, guess, xtol=1e-13, epsfcn=1e-10, maxfev=60, full_output=True)[0])
+    search = partial(leastsq, xtol=1e-13, gtol=1e-4, epsfcn=1e-10, maxfev=60, full_output=True)
+    best, *_ = search(lambda *given: errors(*given[0]).copy(), guess)
+    return having(*best)
 
 
 def evidence(program: Program, trace: Trace, steps: np.ndarray, unknowns: int) -> float:

@@ -135,11 +135,6 @@ def other_rate(run: Run, rate: float) -> Change:
     return Change("other-rate", what, f"Use the rate {meant}.", how_rare, settings)
 
 
-def round_rates(run: Run) -> list[Change]:
-    rates = {run.learning_rate / 2, *ROUND_RATES} - {run.learning_rate}
-    return [other_rate(run, rate) for rate in sorted(rates)]
-
-
 def other_step(step: int, last: int) -> Changes:
     """What it means to end at `step` in a run that should end at `last`."""
     if step == last:

@@ -21,8 +21,9 @@ from regression.answers.matches import (
 )
 from regression.answers.programs import Program
 from regression.answers.readings import Numbering, Ordering
-from regression.answers.trace import Trace
+from regression.answers.trace import Numbers, Trace
 from regression.arrays import Array
+from regression.theory import closed_form
 
 SCALED = Change(
     "scaled-units",
@@ -69,37 +70,61 @@ def views_at(
     return views(program, trace, thetas, rounding(program, thetas, steps, eps), eps)
 
 
-def worth_comparing(
-    program: Program, orderings: list[Ordering], steps: np.ndarray
-) -> Iterator[tuple[Ordering, int]]:
-    """The orderings and numberings worth a full comparison, going roughly by an early line and the last."""
+def rough_fits(
+    program: Program, orderings: list[Ordering], thetas: Array
+) -> Iterator[tuple[np.ndarray, Array]]:
+    """For each view, which guesses roughly fit the trace under each ordering, and by what gap.
+
+    A guess is θ at the trace's `sample_lines`, so `thetas` has the shape (guesses, lines, p). Most guesses
+    get no further than this, so all are tested at once. The results have the shape (orderings, guesses).
+    """
     trace = orderings[0][1]
-    lines = np.flatnonzero(trace.shown.given.any(axis=1))
-    lines = np.unique([lines[:2][-1], lines[-1]])
-    thetas = program.at(steps[:, lines].ravel())
-    slack = 1e-3 * np.abs(thetas).max(axis=1, keepdims=True) * np.ones_like(thetas)
-    printed = list(views(program, trace, thetas, slack, 1e-4))
-    for ordering in orderings:
-        shown, found = ordering[1].shown[np.tile(lines, len(steps))], set()
-        for _, true, room in printed:
-            missed = mismatches(shown, true, room, SINGLE_EPS).reshape(len(steps), -1)
-            if len(near := np.flatnonzero(~missed.any(axis=1))):
-                gaps = np.abs(shown.values - true).reshape(len(steps), -1).max(axis=1)
-                found |= {*near[:12], *near[np.argsort(gaps[near])[:3]]}  # the likeliest and the nearest
-        yield from ((ordering, i) for i in sorted(found))
+    values = np.array([each.shown.values[trace.sample_lines] for _, each in orderings])
+    margins = np.array([each.shown.margins[trace.sample_lines] for _, each in orderings])
+    shown = Numbers(values[:, None], margins[:, None])
+    points = thetas.reshape(-1, thetas.shape[2])
+    slack = 1e-3 * np.abs(points).max(axis=1, keepdims=True) + np.zeros_like(points)
+    shape = (*thetas.shape[:2], -1)
+    for _, true, room in views(program, trace, points, slack, 1e-4):
+        true, room = true.reshape(shape), room.reshape(shape)
+        fits = ~mismatches(shown, true, room, SINGLE_EPS).any(axis=(2, 3))
+        if fits.any():
+            yield fits, np.abs(shown.values - true).max(axis=(2, 3))
+
+
+def worth_comparing(program: Program, orderings: list[Ordering], steps: np.ndarray) -> list[tuple[int, int]]:
+    """The orderings and numberings that roughly fit, as pairs of indexes. `steps` has a row a numbering."""
+    thetas = program.at(steps[:, orderings[0][1].sample_lines])
+    within_reach = steps.max(axis=1) <= program.reach
+    pairs = set()
+    for fits, gaps in rough_fits(program, orderings, thetas):
+        for i in range(len(orderings)):
+            likeliest = np.flatnonzero(fits[i] & within_reach)
+            nearest = likeliest[np.argsort(gaps[i, likeliest])]
+            pairs |= {(i, j) for j in (*likeliest[:12], *nearest[:3])}
+    return sorted(pairs)
+
+
+def may_fit_at(program: Program, rates: Array, orderings: list[Ordering], steps: np.ndarray) -> np.ndarray:
+    """At which of the rates a correct plain descent roughly fits. The closed form runs them all at once."""
+    problem, steps = program.problem, steps[:, orderings[0][1].sample_lines]
+    modes = closed_form.modes(problem.directions, problem.misfit(program.start) / problem.singular_values)
+    covered = closed_form.covered(np.outer(problem.curvatures, rates).ravel(), steps.ravel())
+    thetas = program.start - covered.reshape(steps.size, len(modes), len(rates)).transpose(2, 0, 1) @ modes
+    may_fit = np.zeros(len(rates), dtype=bool)
+    for fits, _ in rough_fits(program, orderings, thetas.reshape(-1, steps.shape[1], len(program.start))):
+        may_fit |= fits.any(axis=0).reshape(len(rates), -1).any(axis=1)
+    return may_fit
 
 
 def matches(
     program: Program, as_set: Program, orderings: list[Ordering], numberings: list[Numbering]
 ) -> Iterator[Match]:
     """Every way in which the program prints the whole trace."""
-    numberings = [numbering for numbering in numberings if numbering[1].max() <= program.reach]
-    if not numberings or not orderings:
+    if not orderings:
         return
-    for (order, trace), i in worth_comparing(
-        program, orderings, np.array([steps for _, steps in numberings])
-    ):
-        counting, steps = numberings[i]
+    for i, j in worth_comparing(program, orderings, np.array([steps for _, steps in numberings])):
+        (order, trace), (counting, steps) = orderings[i], numberings[j]
         yield from matches_at(program, as_set, trace, steps, counting, order)
 
 

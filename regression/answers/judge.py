@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from itertools import compress
 from operator import attrgetter
 
 import numpy as np
@@ -95,7 +96,7 @@ class Judge:
         if program is self.as_set:
             others = (*ROUND_STEPS, *range(1, min(10 * self.run.steps + 100, 10_000 // len(program.start))))
         elif program.right:
-            others = tuple(ROUND_STEPS)
+            others = ROUND_STEPS
         counts = self.numberings(program.last_step, others)
         return list(from_start.matches(program, self.as_set, self.orderings, counts))
 
@@ -123,14 +124,32 @@ class Judge:
         if run.steps > 1:
             self.found += self.at_optimum()
         starts = [] if start_known else list(other.other_starts(run))
-        kinds = [list(other.other_costs(run)), list(other.other_scalings(run)), starts]
-        near = list(self.under(changes for changes in combinations(*kinds) if rarity(changes) <= 6))
+        right = list(self.under(combinations(other.other_costs(run), other.other_scalings(run), starts)))
+        near = [program for program in right if program.rarity <= 6]
         wrong = [each for program in near for each in slips(program, [program.start])]
+        choices = [program.changes for program in right]
         if run.steps:
             wrong += [each for program in near for each in by_rows(program)]
-            kinds += [other.round_rates(run), list(other.file_order(run))]
-        right = self.under(changes for changes in combinations(*kinds)[1:] if rarity(changes) <= 400)
-        yield from heapq.merge(right, sorted(wrong, key=RARITY), key=RARITY)
+            choices += [(*program.changes, rate) for program in right for rate in self.rates_to_try(program)]
+            choices += [(*changes, order) for changes in choices for order in other.file_order(run)]
+        yield from heapq.merge(
+            self.under(sorted(choices[1:], key=rarity)), sorted(wrong, key=RARITY), key=RARITY
+        )
+
+    def rates_to_try(self, program: Program) -> list[Change]:
+        """The round rates to run a correct program at. For plain descent, most are ruled out in one go."""
+        changes = [change for change in self.round_rates if change.rarity * program.rarity <= 400]
+        is_plain = program.settings.algorithm.closed_form and not program.settings.has_stop_rules
+        if not (changes and is_plain and self.orderings) or len(program.start) > 20:  # it would fill memory
+            return changes
+        rates = np.array([change.settings["learning_rate"] for change in changes])
+        steps = np.array([steps for _, steps in self.numberings(program.last_step, ROUND_STEPS)])
+        return list(compress(changes, from_start.may_fit_at(program, rates, self.orderings, steps)))
+
+    @cached_property
+    def round_rates(self) -> list[Change]:
+        rates = {self.run.learning_rate / 2, *other.ROUND_RATES} - {self.run.learning_rate}
+        return [other.other_rate(self.run, rate) for rate in sorted(rates)]
 
     def follows(self, program: Program) -> Iterator[Match]:
         """Every way in which the program, at some rate, leads from each line of the trace to the next."""

@@ -134,8 +134,6 @@ def about_costs(program: Program, trace: Trace, points: list[tuple[Array, Array]
     `points` has each line's θ and its rounding, for each moment at which the cost may have been taken.
     """
     costs = trace.costs
-    if not costs.given.any():
-        return ()
     eps = max(eps, coarsest(costs))
     first_wrong = 0
     for wrong in (False, True):

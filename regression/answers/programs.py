@@ -64,7 +64,7 @@ class Program:
         plain = replace(self.settings.without_stop_rules(), method="batch")
         return replace(self, settings=plain, start=theta, mu=0, direction=lambda loop, theta: 0 * theta)
 
-    @property
+    @cached_property
     def linear(self) -> bool:
         """Whether every step is the same linear function of the one before, so that steps can be skipped."""
         return self.settings.heavy_ball is not None
@@ -98,20 +98,23 @@ class Program:
         momentum the state is just (θ, 1).
         """
         p, far = len(self.start), 2.0**200
-        probes = np.vstack([far * np.eye(p), np.zeros(p)])
-        moves = -self.rate * self.direction(self, probes) + np.zeros_like(probes)
-        moves[:p] /= far
-        if not self.mu:
-            return np.column_stack([moves, np.zeros(p + 1)])
-        moves = np.vstack([moves[:p], self.mu * np.eye(p), moves[p]])
-        return np.column_stack([moves, moves - np.eye(2 * p + 1, p, -p), np.zeros(2 * p + 1)])
+        size = 2 * p + 1 if self.mu else p + 1
+        probes = far * np.eye(p + 1, p)  # the last row is zero
+        D = np.zeros((size, size))
+        D[[*range(p), -1], :p] = -self.rate * self.direction(self, probes)
+        D[:p] /= far
+        if self.mu:
+            D[p:-1, :p] = self.mu * np.eye(p)
+            D[:, p:-1] = D[:, :p] - np.eye(size, p, -p)  # the new move takes the place of the one before
+        return D
 
     def after(self, states: Array, steps: np.ndarray) -> Array:
         """θ some steps on from each state, by leaps of 1, 2, 4, 8 … steps."""
         leap = self.move
-        while steps.any():
-            states = np.where(steps[..., None] % 2, states + states @ leap, states)
-            leap, steps = 2 * leap + leap @ leap, steps // 2
+        powers = 2 ** np.arange(int(steps.max()).bit_length())
+        for takes_leap in np.bitwise_and.outer(powers, steps) > 0:
+            states = np.where(takes_leap[..., None], states + states @ leap, states)
+            leap = 2 * leap + leap @ leap
         return states[..., : len(self.start)]
 
     def at(self, steps: np.ndarray) -> Array:
@@ -120,7 +123,8 @@ class Program:
             return self.path[np.clip(steps, 0, self.length)]
         state = np.zeros(len(self.move))
         state[: len(self.start)], state[-1] = self.start, 1
-        return self.after(state + np.zeros((*steps.shape, 1)), np.maximum(steps, 0))
+        thetas = self.after(state + np.zeros((steps.size, 1)), np.maximum(steps, 0).ravel())
+        return thetas.reshape(*steps.shape, -1)
 
     @cached_property
     def path(self) -> Array:

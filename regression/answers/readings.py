@@ -12,7 +12,7 @@ from regression.answers.trace import FINAL, Numbers, Trace
 type Ordering = tuple[Changes, Trace]  # the trace with one coefficient for each term, in the model's order
 type Numbering = tuple[Changes, np.ndarray]  # the step of each line
 
-ROUND_STEPS = [10, 20, 50, 100, 200, 300, 400, 500, 1000, 1500, 2000, 3000, 5000, 10**4, 10**5, 10**6]
+ROUND_STEPS = (10, 20, 50, 100, 200, 300, 400, 500, 1000, 1500, 2000, 3000, 5000, 10**4, 10**5, 10**6)
 SWAPPED = Change("swapped-order", "Your coefficients are listed with the intercept last.", "", 2)
 CROSSED = slip(
     "crossed",

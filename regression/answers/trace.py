@@ -1,6 +1,7 @@
 """A trace: the lines of a student's log, each with a step, coefficients and a cost, any of them missing."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -40,14 +41,20 @@ class Trace:
     def __getitem__(self, lines: Any) -> Self:
         return replace(self, steps=self.steps[lines], points=self.points[lines], costs=self.costs[lines])
 
-    @property
+    @cached_property
     def only_costs(self) -> bool:
         return not self.points.given.any()
 
-    @property
+    @cached_property
     def shown(self) -> Numbers:
         """What a program has to print: the coefficients or, failing those, a column of costs."""
         return self.costs[:, None] if self.only_costs else self.points
+
+    @cached_property
+    def sample_lines(self) -> np.ndarray:
+        """The second and the last of the lines that show something. The first may be just the start."""
+        lines = np.flatnonzero(self.shown.given.any(axis=1))
+        return np.unique([lines[:2][-1], lines[-1]])
 
     def place(self, line: int) -> str:
         """Such as "line 3 (step 200)"."""
