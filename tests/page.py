@@ -4,9 +4,12 @@ import re
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 APP = str(Path(__file__).parent.parent / "app.py")
+# Each AppTest would search every installed package for components, which the page does not use.
+BidiComponentManager.discover_and_register_components = lambda *arguments, **options: None
 
 
 def open_page(query=""):

@@ -244,9 +244,9 @@ def test_minibatches_reach_a_noise_floor():
 
 
 @pytest.mark.parametrize("method", ["batch", "momentum", "adam"])
-def test_full_batch_methods_never_touch_the_rows(method, monkeypatch):
+def test_full_batch_methods_never_touch_the_rows(method):
     fit = rg.lm("mpg ~ wt + hp", rg.example("mtcars"))
-    monkeypatch.delattr(type(fit.design), "block")
+    object.__setattr__(fit.design, "block", None)
     for scaling in SCALINGS:
         run = rg.descend(fit, scaling=scaling, method=method)
         assert run.mse < run.history.mse[0] and run.outcome != "diverging"

@@ -83,9 +83,10 @@ def powers(table):
 @pytest.mark.parametrize("options", [{}, {"method": "momentum", "momentum": 0}])
 def test_the_held_out_curve_and_its_best_step_are_the_loops(options):
     Z, T, theta, curve = powers(TRAINING), powers(HELD), np.zeros(13), []
+    y, held_y = TRAINING.y.to_numpy(), HELD.y.to_numpy()
     for _ in range(30_001):
-        curve.append(np.mean((T @ theta - HELD.y.to_numpy()) ** 2))
-        theta = theta - 0.2 * Z.T @ (Z @ theta - TRAINING.y.to_numpy()) / len(Z)
+        curve.append(np.mean((T @ theta - held_y) ** 2))
+        theta = theta - 0.2 * Z.T @ (Z @ theta - y) / len(Z)
     run = rg.descend(rg.lm(POWERS, TRAINING), 0.2, 30_000, scaling="standardize", test=HELD, **options)
     assert run.history.test_mse.to_numpy() == approx(np.array(curve)[run.history.step], rel=1e-7)
     assert run.best_step == np.argmin(curve) and f"at step {run.best_step:,}" in run.verdict
