@@ -39,10 +39,8 @@ class ClosedPath:
         """The coefficients at each step, measured from the nearer end so that neither end loses digits."""
         modes, target = self.modes(scaled), self.target.in_units(scaled)
         start = self.start if scaled else self.problem.coordinates.to_data(self.start)
-        left, gone = (
-            closed_form.remaining(self.corrections, steps),
-            closed_form.covered(self.corrections, steps),
-        )
+        left = closed_form.remaining(self.corrections, steps)
+        gone = closed_form.covered(self.corrections, steps)
         # Each term carries its rounding, and the flattest also whatever keeps the two ends from agreeing.
         doubt = EPS * np.abs(modes)
         doubt[-1] += np.abs(target + modes.sum(axis=0) - start)
