@@ -6,11 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 import regression as rg
 from benchmarks.timing import Rows, best, ms, numeric_table
+from regression.answers.watch import Watch
 from regression.page import limits
 from regression.page.own import Own, Upload
 from regression.runs.methods import METHODS
@@ -29,6 +31,16 @@ def rows() -> Rows:
     columns = [measure(numeric_table(n, p)) for n, p in SHAPES]
     for name in columns[0]:
         yield name, *(ms(column[name]) for column in columns)
+
+
+def clipped_loop(table: pd.DataFrame) -> Watch:
+    """200 steps with a clipped gradient. That is no known slip, so the judge tries them all."""
+    X, y = np.column_stack([np.ones(len(table)), table.drop(columns="y")]), table["y"].to_numpy()
+    watch, beta = rg.watch(X, y), np.zeros(X.shape[1])
+    for _ in range(200):
+        beta = beta - 0.001 * np.clip(X.T @ (X @ beta - y) / len(y), -0.1, 0.1)
+        watch(beta)
+    return watch
 
 
 def measure(table: pd.DataFrame) -> dict[str, float]:
@@ -62,6 +74,7 @@ def measure(table: pd.DataFrame) -> dict[str, float]:
     seconds["`run.plot()`"] = best(lambda: desk.run.plot().to_dict(), 1)
     unrelated = [1.234567 + j for j in range(len(desk.fit.terms))]
     seconds["`explain`, no cause found"] = best(partial(rg.explain, desk.run, unrelated), 1)
+    seconds["`watch.report()`, no cause found"] = best(clipped_loop(table).report, 1)
     for name, export in (
         ("history", exports.history_csv),
         ("predictions", exports.predictions_csv),

@@ -65,11 +65,10 @@ def predicted(
 
 def bridge(program: Program, second: int, wanted: int) -> tuple[Array, Array]:
     """θ at step `wanted` as weights on θ at step 0 and, with momentum, at step `second`, plus a constant."""
-    p, axes = len(program.start), np.eye(len(program.move))
-    far = program.after(axes, np.array(max(wanted, 0)))
+    p, far = len(program.start), program.across(max(int(wanted), 0))
     if not program.mu:
         return far[:p], far[-1]
-    near = program.after(axes, np.array(second))  # it reveals the move before step 0, which is not printed
+    near = program.across(int(second))  # it reveals the move before step 0, which is not printed
     through = np.linalg.lstsq(np.nan_to_num(near[p:-1]), np.nan_to_num(far[p:-1]))[0]
     rest = far - near @ through
     return np.vstack([rest[:p], through]), rest[-1]

@@ -23,6 +23,11 @@ def true_gradient(loop: "Program", theta: Array) -> Array:
     return loop.gradient(theta)
 
 
+def doubled(move: Array) -> Array:
+    """A step is I + D, so two steps are (I + D)² = I + 2D + D²."""
+    return 2 * move + move @ move
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     """The loop θ ← θ − rate × direction(θ) + μ × the move before. θ may hold several points in rows."""
@@ -108,23 +113,32 @@ class Program:
             D[:, p:-1] = D[:, :p] - np.eye(size, p, -p)  # the new move takes the place of the one before
         return D
 
-    def after(self, states: Array, steps: np.ndarray) -> Array:
-        """θ some steps on from each state, by leaps of 1, 2, 4, 8 … steps."""
-        leap = self.move
-        powers = 2 ** np.arange(int(steps.max()).bit_length())
-        for takes_leap in np.bitwise_and.outer(powers, steps) > 0:
-            states = np.where(takes_leap[..., None], states + states @ leap, states)
-            leap = 2 * leap + leap @ leap
-        return states[..., : len(self.start)]
+    @cached_property
+    def leaps(self) -> list[Array]:
+        """The `move` over 1, 2, 4, 8 … steps, as far as `across` has needed them."""
+        return [self.move]
+
+    def across(self, steps: int) -> Array:
+        """The matrix that turns a state into θ some steps later. It takes a leap for each binary digit."""
+        matrix = np.eye(len(self.move))
+        for power in range(steps.bit_length()):
+            if power == len(self.leaps):
+                self.leaps.append(doubled(self.leaps[-1]))
+            if steps & 2**power:
+                matrix += matrix @ self.leaps[power]
+        return matrix[:, : len(self.start)]
 
     def at(self, steps: np.ndarray) -> Array:
-        """θ at each step, from the start."""
+        """θ at each step, from the start. A linear program takes all of them through the same leaps."""
         if not self.linear:
             return self.path[np.clip(steps, 0, self.length)]
-        state = np.zeros(len(self.move))
-        state[: len(self.start)], state[-1] = self.start, 1
-        thetas = self.after(state + np.zeros((steps.size, 1)), np.maximum(steps, 0).ravel())
-        return thetas.reshape(*steps.shape, -1)
+        p, leap, counts = len(self.start), self.move, np.maximum(steps, 0).reshape(-1, 1)
+        states = np.zeros((len(counts), len(leap)))
+        states[:, :p], states[:, -1] = self.start, 1
+        for power in range(int(counts.max()).bit_length()):
+            states = np.where(counts & 2**power, states + states @ leap, states)
+            leap = doubled(leap)
+        return states[:, :p].reshape(*steps.shape, p)
 
     @cached_property
     def path(self) -> Array:

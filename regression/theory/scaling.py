@@ -5,6 +5,7 @@ Xβ, so the answer is the same line. Only the eigenvalues change, and with them 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,8 +18,15 @@ class Coordinates:
     matrix: Array  # M, (p, p)
     inverse: Array  # M⁻¹
 
+    @cached_property
+    def is_diagonal(self) -> bool:
+        """Whether each column is scaled on its own, which is far less work on a wide table."""
+        return np.array_equal(self.matrix, np.diag(self.matrix.diagonal()))
+
     def columns(self, X: Array) -> Array:
         """Z = (X − shift) M"""
+        if self.is_diagonal:
+            return (X - self.shift) * self.matrix.diagonal()
         return (X - self.shift) @ self.matrix
 
     def to_data(self, theta: Array) -> Array:
