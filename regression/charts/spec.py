@@ -127,7 +127,10 @@ def moving(layer: str) -> alt.Chart:
     """The points that the browser has sent for one layer."""
     chart = alt.Chart(alt.sequence(0, 1)).transform_calculate(style=f"live ? live.{layer} : []")
     fields: dict[str, Any] = {name: f"datum.style.{name}" for name in ("x", "y", "group", "name")}
-    return chart.transform_flatten(["style"]).transform_calculate(**fields)
+    chart = chart.transform_flatten(["style"]).transform_calculate(**fields)
+    if layer == "dots":  # with a key, Vega moves each dot, and does not make a new one
+        return chart.transform_window(place="row_number()").encode(key="place:N")
+    return chart
 
 
 def on_axes(layers: list[alt.Chart], canvas: Canvas, points: Any, styles: Any) -> alt.LayerChart:
