@@ -27,7 +27,7 @@ def read(folder, pattern):
 
 def css_selectors(css):
     """Each selector of each rule, and also each class and attribute, since :not() can hide a dead one."""
-    css = re.sub(r"/\*.*?\*/|::\w+|:hover", "", css)
+    css = re.sub(r"/\*.*?\*/|::\w+|:hover", "", css, flags=re.DOTALL)
     selectors = set()
     for rule in re.findall(r"([^{}]+)\{", css):
         if not rule.strip().startswith("@"):
