@@ -220,7 +220,9 @@ def from_objects(column: pd.Series) -> pd.Series:
         return column.where(column.notna(), np.nan).astype(float)
     if kind in ("date", "datetime"):
         return pd.to_datetime(column, utc=any(getattr(value, "tzinfo", None) for value in column))
-    return column.astype("boolean" if kind == "boolean" else "string")
+    if kind == "boolean":
+        return column.astype("boolean")
+    return column.astype("str").where(column.notna())  # or pandas 2 would spell a missing value "nan"
 
 
 @np.errstate(all="ignore")
