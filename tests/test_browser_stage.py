@@ -25,7 +25,8 @@ PICTURE = """() => [...document.querySelectorAll("svg.marks")].slice(0, 3).map((
     path.getAttribute("stroke") ?? path.getAttribute("fill"),
     path.getAttribute("transform") ?? path.getAttribute("d") ?? "",
   ]),
-  [...svg.querySelectorAll("text")].map((text) => text.textContent).filter(Boolean).sort(),
+  [...svg.querySelectorAll("text:not([opacity='0']), .role-axis-label text")]
+    .map((text) => text.textContent).filter(Boolean).sort(),
 ])"""
 
 

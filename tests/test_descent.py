@@ -244,9 +244,9 @@ def test_minibatches_reach_a_noise_floor():
 
 
 @pytest.mark.parametrize("method", ["batch", "momentum", "adam"])
-def test_full_batch_methods_never_touch_the_rows(method):
+def test_full_batch_methods_never_touch_the_rows(method, monkeypatch):
     fit = rg.lm("mpg ~ wt + hp", rg.example("mtcars"))
-    object.__setattr__(fit.design, "block", None)
+    monkeypatch.delattr(type(fit.design), "block")
     for scaling in SCALINGS:
         run = rg.descend(fit, scaling=scaling, method=method)
         assert run.mse < run.history.mse[0] and run.outcome != "diverging"

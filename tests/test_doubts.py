@@ -23,7 +23,7 @@ def file(cells):
         (["oops", "2", "3", "4", "5"], 'data row 1 holds "oops"'),
         (["1,5", "2,5", "3,x", "4,5"], 'data row 3 holds "3,x"'),
         (["$1,200.50", "$7", "free", "$9"], 'data row 3 holds "free"'),
-        ([*map(str, range(70_000)), "oops"], 'data row 70,001 holds "oops"'),  # in Arrow's second block
+        ([*map(str, range(200_000)), "oops"], 'data row 200,001 holds "oops"'),
         (["12%", "0.5", "7%", "9%"], 'data row 2 holds "0.5"'),
         (["1,234", "2,500", "7"], 'data row 1 holds "1,234", whose mark'),
         (["950", "1.250", "7"], 'data row 2 holds "1.250", whose mark'),

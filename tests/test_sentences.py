@@ -70,7 +70,9 @@ def test_the_worked_step(case):
     assert step.cost == approx(c / 2 * (r @ r + share * shrunk @ shrunk))
     assert step.gradient == approx(c * (Z.T @ r + share * shrunk))
     assert [step.theta, step.following] == approx(run.coefficients_at([6, 7], scaled=True))
-    before, after = step.variables or (None, None)
+    if not run.settings.algorithm.plain:
+        before, after = step.variables
+        assert before["beta"] == approx(step.theta) and after["beta"] == approx(step.following)
     if run.settings.method == "momentum":
         assert after["velocity"] == approx(0.9 * before["velocity"] + step.gradient)
     elif run.settings.method == "adam":

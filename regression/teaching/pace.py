@@ -26,6 +26,8 @@ def tenfold(run: Run, rate: float, eigenvalue: float) -> float:
     mu = run.settings.heavy_ball
     if mu is not None and rate * eigenvalue < 1e-6 * (1 - mu) ** 2:  # rounding would swamp the factor
         return math.log(10) * (1 - mu) / rate / eigenvalue
+    if mu is None and rate * eigenvalue < 1e-11:  # down here, the steps are in proportion to 1/(αλ)
+        return tenfold(run, 1e-10 / eigenvalue, eigenvalue) * 1e-10 / rate / eigenvalue
     factor = theory_of(run).step_factor(rate, eigenvalue)
     return math.log(0.1, max(factor, 0.1)) if factor < 1 else math.inf
 
