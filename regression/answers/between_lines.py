@@ -107,9 +107,12 @@ def fitted(program: Program, trace: Trace, steps: np.ndarray, lags: list[int]) -
         error = (np.array([predicted(guessed, trace, steps, lag)[0] for lag in lags]) - values) / scale
         return np.nan_to_num(error, posinf=1e100, neginf=-1e100).ravel()
 
+    def objective(unknowns: Array) -> Array:
+        return errors(*unknowns).copy()  # leastsq may write over what it is given
+
     guess = [1.0, program.mu] if program.free_mu else [1.0]
     search = partial(leastsq, xtol=1e-13, gtol=1e-4, epsfcn=1e-10, maxfev=60, full_output=True)
-    best, *_ = search(lambda *given: errors(*given[0]).copy(), guess)
+    best, *_ = search(objective, guess)
     return having(*best)
 
 

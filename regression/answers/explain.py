@@ -129,7 +129,7 @@ def in_words(judge: Judge, match: Match) -> list[Finding]:
             return findings_of(changes, before=f"The first wrong step is on {trace.place(line)}.")
         if len(trace) > 1 or trace.only_costs or trace.of_gradient:
             return findings_of(changes)
-        return findings_of(changes, after=f"The run as set gives {in_brackets(run.at(run.steps))}.")
+        return findings_of(changes, after=f"The run as set gives {in_brackets(run.beta)}.")
     if OPTIMUM in changes:
         return findings_of(changes, before="Right.")
     if run.outcome is not Outcome.DIVERGING and (blow_up := blows_up(match)):

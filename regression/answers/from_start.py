@@ -93,7 +93,7 @@ def rough_fits(
 
 
 def worth_comparing(program: Program, orderings: list[Ordering], steps: np.ndarray) -> list[tuple[int, int]]:
-    """The orderings and numberings that roughly fit, as pairs of indexes. `steps` has a row a numbering."""
+    """The orderings and numberings that roughly fit, as index pairs. A row of `steps` is a numbering."""
     thetas = program.at(steps[:, orderings[0][1].sample_lines])
     within_reach = steps.max(axis=1) <= program.reach
     pairs = set()
@@ -108,12 +108,14 @@ def worth_comparing(program: Program, orderings: list[Ordering], steps: np.ndarr
 def may_fit_at(program: Program, rates: Array, orderings: list[Ordering], steps: np.ndarray) -> np.ndarray:
     """At which of the rates a correct plain descent roughly fits. The closed form runs them all at once."""
     problem, steps = program.problem, steps[:, orderings[0][1].sample_lines]
-    modes = closed_form.modes(problem.directions, problem.misfit(program.start) / problem.singular_values)
-    covered = closed_form.covered(np.outer(problem.curvatures, rates).ravel(), steps.ravel())
-    thetas = program.start - covered.reshape(steps.size, len(modes), len(rates)).transpose(2, 0, 1) @ modes
+    corrections = np.outer(rates, problem.curvatures)
+    covered = closed_form.covered(corrections.ravel(), steps.ravel())
+    by_rate = covered.reshape(steps.size, *corrections.shape).swapaxes(0, 1)  # (rates, steps, modes)
+    thetas = program.start - by_rate @ problem.modes(program.start)
+    guesses = thetas.reshape(-1, steps.shape[1], len(program.start))  # one for each rate and numbering
     may_fit = np.zeros(len(rates), dtype=bool)
-    for fits, _ in rough_fits(program, orderings, thetas.reshape(-1, steps.shape[1], len(program.start))):
-        may_fit |= fits.any(axis=0).reshape(len(rates), -1).any(axis=1)
+    for fits, _ in rough_fits(program, orderings, guesses):
+        may_fit |= fits.reshape(len(orderings), len(rates), -1).any(axis=(0, 2))
     return may_fit
 
 

@@ -142,11 +142,6 @@ STYLE = pa.struct(
     | dict.fromkeys(["layer", "stroke", "fill", "shape", "text", "align"], pa.string())
     | {"moving": pa.bool_()}
 )
-VIEW = pa.struct(
-    dict.fromkeys(["x_center", "x_span", "y_center", "y_span", "stamp"], pa.float64())
-    | dict.fromkeys(["x_title", "y_title", "channel"], pa.string())
-    | dict.fromkeys(["x_log", "x_whole", "y_log", "y_whole", "equal"], pa.bool_())
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +181,7 @@ class Plot:
             for group, mark in enumerate(self.marks)
         ]
         return {
-            "view": pa.Table.from_struct_array(pa.array([view], VIEW)),
+            "view": pa.Table.from_struct_array(pa.array([view])),
             "styles": pa.Table.from_struct_array(pa.array(styles, STYLE)),
             "points": self.points(),
         }

@@ -25,7 +25,7 @@ class ClosedPath:
             corrections = np.clip(rate * problem.curvatures, -1e300, 1e300)
             at_the_limit = np.abs(corrections - 2) <= 8 * EPS  # to within rounding
             self.corrections = np.where(at_the_limit, 2.0, corrections)
-            self.scaled_modes = closed_form.modes(problem.directions, self.misfit / problem.singular_values)
+            self.scaled_modes = problem.modes(start)
             self.data_modes = problem.coordinates.to_data(self.scaled_modes)
         self.logs = closed_form.log_factors(self.corrections)
 

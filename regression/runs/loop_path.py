@@ -258,7 +258,8 @@ def worth_storing(problem: Problem, settings: Settings, first: int, stretch: Arr
         return np.arange(1, len(stretch))
     steps = first + np.arange(len(stretch))
     keep = (steps % stride == 0) | (steps == settings.iterations // 2)
-    keep[ladder()[(first <= ladder()) & (ladder() <= steps[-1])] - first] = True
+    drawn = ladder()[(first <= ladder()) & (ladder() <= steps[-1])]
+    keep[drawn - first] = True
     keep[[-1, problem.loss(stretch).argmax()]] = True
     if problem.test:
         keep[problem.test_mse(stretch).argmin()] = True
@@ -284,10 +285,9 @@ def stretches(problem: Problem, settings: Settings, start: Array) -> Iterator[tu
 
 def momentum_steps(problem: Problem, settings: Settings, start: Array) -> Iterator[Array]:
     """θ after each step, all at once, from momentum's closed form."""
-    modes = closed_form.modes(problem.directions, problem.misfit(start) / problem.singular_values)
     corrections = settings.rate * problem.curvatures
     covered = closed_form.covered_with_momentum(corrections, settings.momentum, settings.iterations)
-    yield start - covered[1:] @ modes
+    yield start - covered[1:] @ problem.modes(start)
 
 
 def rule_steps(problem: Problem, settings: Settings, start: Array) -> Iterator[Array]:

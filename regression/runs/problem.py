@@ -20,6 +20,7 @@ from regression.fit.held_out import HeldOut
 from regression.formula.design import Design
 from regression.runs.methods import HEAVY_BALL, Theory
 from regression.runs.settings import Settings
+from regression.theory import closed_form
 from regression.theory.cost import cost, gradient, squared_error
 from regression.theory.eigenvalues import (
     best_momentum,
@@ -147,6 +148,10 @@ class Problem:
     def misfit(self, theta: Array) -> Array:
         """The error along each eigenvector, measured as a change of the predictions."""
         return (self.A @ theta - self.z) @ self.U
+
+    def modes(self, start: Array) -> Array:
+        """The error at a start, split into a row for each eigenvector: see theory/closed_form.py."""
+        return closed_form.modes(self.directions, self.misfit(start) / self.singular_values)
 
     def gradient(self, theta: Array) -> Array:
         return gradient(self.A, self.z, theta, self.weight)

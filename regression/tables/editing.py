@@ -45,7 +45,7 @@ def follow_skipped(skip: Collection[int], before: str, after: str, separator: st
     found: set[int] = set()
     removed: set[Cells] = set()
     added: list[int] = []
-    for same, old_part, new_part in stretches(old, new):
+    for same, old_part, new_part in aligned_parts(old, new):
         if same:
             found.update(j for i, j in zip(old_part, new_part, strict=True) if i in skipped)
             continue
@@ -62,7 +62,7 @@ def follow_skipped(skip: Collection[int], before: str, after: str, separator: st
     return sorted(j + 1 for j in found)
 
 
-def stretches(old: list[Cells], new: list[Cells]) -> list[tuple[bool, range, range]]:
+def aligned_parts(old: list[Cells], new: list[Cells]) -> list[tuple[bool, range, range]]:
     """Matching stretches of two texts, and whether each is unchanged. Difflib sees only the edited middle."""
     top = count_alike(old, new)
     bottom = count_alike(old[top:][::-1], new[top:][::-1])

@@ -30,7 +30,7 @@ def meaning(fit: Fit, j: int) -> str:
             f"{response}."
         )
     variable, level = recipe[0]
-    values, proviso = design.values[variable], what_is_held(design, j)
+    values, proviso = design.values[variable], proviso_for(design, j)
     if not isinstance(values, Categories):
         unit = "day" if variable in design.table and design.table[variable].dtype.kind in "mM" else "unit"
         return f"For each extra {unit} of {name}, the predicted {response} is {change}{proviso}."
@@ -40,7 +40,7 @@ def meaning(fit: Fit, j: int) -> str:
     return f"{where}, the predicted {response} is {change} than where it is {values.levels[0]}{proviso}."
 
 
-def what_is_held(design: Design, j: int) -> str:
+def proviso_for(design: Design, j: int) -> str:
     """The end of the sentence on column j, which is not an interaction: what it assumes of the others."""
     [(variable, _)], used = design.recipes[j], design.model.used
     others = [{name for name, _ in parts} for k, parts in enumerate(design.recipes) if parts and k != j]

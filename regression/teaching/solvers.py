@@ -85,7 +85,7 @@ def digits_by_method(book: Textbook, run: Run) -> dict[str, tuple[float, Array]]
         beta = np.zeros(len(fit.kept))
         beta[fit.kept] = answer
         results[name] = correct_digits(fit, beta, fit.beta), beta
-    beta = run.at(run.steps)
+    beta = run.beta
     label = [f"Descent, step {run.steps:,}"]
     if run.settings.algorithm.closed_form:
         label.append("without a loop's rounding")

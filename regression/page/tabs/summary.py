@@ -90,7 +90,7 @@ def predict(desk: Desk) -> None:
             "Exact, with 95% prediction interval (for one new row)",
             f"Descent, step {run.steps:,}",
         ],
-        "Value": [mean["fit"], single["fit"], fit.fitted(run.at(run.steps), fit.design.on(row))[0]],
+        "Value": [mean["fit"], single["fit"], fit.fitted(run.beta, fit.design.on(row))[0]],
         "From": [mean["lwr"], single["lwr"], ""],
         "To": [mean["upr"], single["upr"], ""],
     }
